@@ -1,0 +1,53 @@
+"""Compiles the per-event arithmetic with Numba.
+
+A kernel allocates nothing: its caller passes every array. Kernels live in files named `*kernel.py`, whose hash names
+the cache folder, because Numba's own cache does not notice a change in a function that another one calls.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import config
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _cache_folder() -> Path:
+    root = Path(__file__).parent
+    sources = sorted([Path(__file__), *root.rglob("*kernel.py"), *root.glob("*/*.txt")])
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("tellstream")) / digest[:16]
+
+
+_CACHE = str(_cache_folder())
+
+
+def kernel(function: Function) -> Function:
+    """Compiles `function` on first use, and caches it on disk."""
+    settings: Any = config
+    previous, settings.CACHE_DIR = settings.CACHE_DIR, _CACHE
+    try:
+        # Without the runtime there is no reference counting, which would cost more than the work itself.
+        return cast(Function, numba.njit(cache=True, error_model="numpy", _nrt=False)(function))
+    finally:
+        settings.CACHE_DIR = previous
+
+
+class Direct:
+    """A kernel called without Numba's type dispatch, which takes longer than analysing a short line.
+
+    The first call to `call` fixes the argument types. Every later one must pass exactly the same types.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._dispatcher: Any = function
+        self.call: Callable[..., Any] = self._bind
+
+    def _bind(self, *args: Any) -> Any:
+        self.call = self._dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
+        return self.call(*args)

@@ -1,0 +1,65 @@
+"""Each player's chance of being a wolf, given evidence about players, about pairs, and about the team's size.
+
+A team's probability is proportional to `counts[its size]`, times the odds of its members, times `exp(bond)` for each
+pair of them. The size constraint is summed exactly by dynamic programming. Bonds enter through each player's expected
+partners, which is exact for a partner who has been revealed and right to first order for the rest.
+"""
+
+import numpy as np
+
+from ..compiled import kernel
+
+
+@kernel
+def condition_on_size(odds: np.ndarray, counts: np.ndarray, chance: np.ndarray, work: np.ndarray) -> None:
+    """Sets `chance` to each player's exact marginal when there are no bonds."""
+    players, width = len(odds), len(counts) + 1
+    # after[i * width + m]: the weight of all ways to finish from player i, with m wolves so far.
+    after, before = work[width:], work[:width]
+    for m in range(width - 1):
+        after[players * width + m] = counts[m]
+    after[players * width + width - 1] = 0.0
+    for i in range(players - 1, -1, -1):
+        wolf = chance[i] = odds[i] / (1.0 + odds[i])
+        row = i * width
+        for m in range(width - 1):
+            after[row + m] = after[row + width + m] * (1.0 - wolf) + after[row + width + m + 1] * wolf
+        after[row + width - 1] = 0.0
+    if after[0] < 1e-290:
+        return  # No team of an allowed size is credible, so each player is judged alone.
+    scale = 1.0 / after[0]
+    for m in range(width):
+        before[m] = 0.0
+    before[0] = 1.0
+    for i in range(players):
+        wolf, total = chance[i], 0.0
+        row = (i + 1) * width + 1
+        for m in range(width - 2, 0, -1):
+            total += before[m] * after[row + m]
+            before[m] = before[m] * (1.0 - wolf) + before[m - 1] * wolf
+        total += before[0] * after[row]
+        before[0] *= 1.0 - wolf
+        chance[i] = min(1.0, wolf * total * scale)
+
+
+@kernel
+def infer(odds: np.ndarray, bonds: np.ndarray, counts: np.ndarray, chance: np.ndarray, work: np.ndarray) -> None:
+    """Sets `chance`. `bonds` is symmetric, with zeros on its diagonal."""
+    players = len(odds)
+    partners, doubtful, rest = work[:players], work[players : 2 * players], work[2 * players :]
+    condition_on_size(odds, counts, chance, rest)
+    doubt = 0.0
+    for i in range(players):
+        partners[i] = doubtful[i] = 0.0
+    for j in range(players):
+        wolf = chance[j]
+        variance = wolf * (1.0 - wolf)
+        doubt += variance
+        for i in range(players):
+            partners[i] += wolf * bonds[j, i]
+            doubtful[i] += variance * bonds[j, i]
+    for i in range(players):
+        # If i is a wolf there is that much less room for the others, and the doubtful ones give way.
+        room_taken = (1.0 - chance[i]) / max(doubt - chance[i] * (1.0 - chance[i]), 1.0 - chance[i], 1e-9)
+        partners[i] = odds[i] * np.exp(min(30.0, max(-30.0, partners[i] - room_taken * doubtful[i])))
+    condition_on_size(partners, counts, chance, rest)

@@ -1,0 +1,55 @@
+"""Runs every per-line model over one message, in one compiled call."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .acts import kernel as acts
+from .compiled import kernel
+from .deception import kernel as deception
+from .moves import kernel as moves
+from .personality import kernel as personality
+from .text.name_kernel import tokenize
+from .text.token_kernel import NOBODY
+
+
+class Weights(NamedTuple):
+    acts: acts.Weights
+    moves: moves.Weights
+    personality: personality.Weights
+    deception: deception.Weights
+
+
+class Arrays(NamedTuple):
+    """One game. `seats`, `room` and `pairs` are its state, and the rest follows from that and the roster."""
+
+    seats: np.ndarray
+    room: np.ndarray
+    pairs: np.ndarray
+    keys: np.ndarray
+    counts: np.ndarray
+    board: np.ndarray
+
+
+@kernel
+def rounded(probability: float) -> float:
+    return np.floor(probability * 1e6 + 0.5) / 1e6
+
+
+@kernel
+def read_line(
+    weights: Weights, game: Arrays, tokens: np.ndarray, work: np.ndarray, text: bytes, speaker: int, when: float
+) -> tuple[int, float, float, int, int, int]:
+    """Updates the game, and returns the act, its probability, the rudeness and what `read_moves` gives."""
+    seats, room = game.seats, game.room[0]
+    line = tokens[: tokenize(text, game.keys, tokens)]
+    scored = speaker if speaker != NOBODY and seats[speaker]["alive"] and not room["ended"] else NOBODY
+    act, act_p = acts.read_act(weights.acts, text, line, seats, room, speaker, when, work)
+    rude = personality.read_tone(weights.personality, text, line, seats, room, scored, when, work)
+    accused = also_accused = claim = moves.NONE
+    if room["werewolf"]:
+        accused, also_accused, claim = moves.read_moves(weights.moves, text, line, seats, room, speaker, act, work)
+        if scored != NOBODY:
+            deception.read_line(weights.deception, line, seats, room, game.pairs, scored, when, work)
+            deception.publish(seats, game.pairs, game.counts, game.board, work)
+    return act, rounded(act_p), rounded(rude), accused, also_accused, claim

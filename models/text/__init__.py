@@ -1,0 +1,1 @@
+"""Tokens and player names, as every per-line model sees them."""

@@ -1,0 +1,1 @@
+"""Event, prediction and state types, and their JSON Schemas."""

@@ -1,0 +1,132 @@
+"""The events that game servers publish.
+
+An optional field that was left out is `UNSET`, so that echoing an event adds nothing to it. `UNSET` is false.
+"""
+
+from typing import Annotated, Literal, get_args
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+MAX_EVENT_BYTES = 256 * 1024
+MAX_PLAYERS = 200
+MAX_ID_LENGTH = 256
+
+Act = Literal[
+    "greeting", "question", "directive", "promise", "confirmation", "denial", "assertion", "expressive", "other"
+]
+ACTS: tuple[Act, ...] = get_args(Act)
+Kind = Literal["werewolf", "restaurant", "chat"]
+Team = Literal["wolf", "village", "other"]
+
+# Integer ids are valid on the wire; the decoder turns them into strings.
+Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID_LENGTH, extra_json_schema={"type": ["string", "integer"]})]
+Seq = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+TeamSize = Annotated[int, Meta(ge=0, le=MAX_PLAYERS)]
+Absent = UnsetType | None
+
+
+class BaseEvent(Struct, tag_field="type", kw_only=True, gc=False):
+    game: Annotated[Id, Meta(description="Never reused for another game.")]
+    seq: Annotated[Seq | None, Meta(description="Unique within the game. It makes a retry harmless.")] = None
+    ts: Annotated[str | int | float | Absent, Meta(description="RFC 3339, or Unix seconds or milliseconds.")] = UNSET
+    channel: Annotated[
+        Id | Absent, Meta(description="The event is private unless this is absent, `public` or in `game_start.public`.")
+    ] = UNSET
+
+
+class GameStart(BaseEvent, tag="game_start", kw_only=True):
+    """Names the kind of game and its roster. Without a roster, whoever speaks is a player."""
+
+    kind: Kind = "werewolf"
+    players: Annotated[list[Id], Meta(max_length=MAX_PLAYERS)] | Absent = UNSET
+    wolves: Annotated[TeamSize | Absent, Meta(description="The size of the hidden team.")] = UNSET
+    names: Annotated[dict[str, str] | Absent, Meta(description="Player id to display name.")] = UNSET
+    parts: Annotated[dict[str, str] | Absent, Meta(description="Player id to public part, such as waitress.")] = UNSET
+    menu: list[str] | Absent = UNSET
+    public: Annotated[list[Id] | Absent, Meta(description="The channels that every player can read.")] = UNSET
+
+
+class Message(BaseEvent, tag="message", kw_only=True):
+    """A line of chat. An event with no `type` is a message."""
+
+    player: Annotated[Id | None, Meta(description="Null if anonymous.")]
+    text: str
+
+
+class Action(BaseEvent, tag="action", kw_only=True):
+    """Something a player does, such as PUTDOWN, EAT or GIVE."""
+
+    player: Id
+    action: str
+    object: Id | Absent = UNSET
+    target: Id | Absent = UNSET
+
+
+class Phase(BaseEvent, tag="phase", kw_only=True):
+    """Day or night begins, and standing votes are cleared."""
+
+    phase: Literal["day", "night"]
+
+
+class Vote(BaseEvent, tag="vote", kw_only=True):
+    """Replaces the player's standing vote. A null target withdraws it, or abstains with `abstain`."""
+
+    player: Id
+    target: Id | None = None
+    abstain: bool | Absent = UNSET
+
+
+class Elimination(BaseEvent, tag="elimination", kw_only=True):
+    """A player leaves the game, perhaps with their team shown."""
+
+    player: Id
+    cause: Literal["vote", "night", "other"] = "other"
+    team: Team | Absent = UNSET
+
+
+class Reveal(BaseEvent, tag="reveal", kw_only=True):
+    """A player's team is announced without a death. It is strong evidence, not certainty."""
+
+    player: Id
+    team: Team
+
+
+class Join(BaseEvent, tag="join", kw_only=True):
+    """A new or revived player."""
+
+    player: Id
+    wolves: Annotated[TeamSize | Absent, Meta(description="The hidden team's size from now on, dead included.")] = UNSET
+
+
+class Alias(BaseEvent, tag="alias", kw_only=True):
+    """The player's seat is now also called `name`."""
+
+    player: Id
+    name: Id
+
+
+class Profile(BaseEvent, tag="profile", kw_only=True):
+    """Free text that a player wrote about themselves before the game."""
+
+    player: Id
+    text: str
+
+
+class Label(BaseEvent, tag="label", kw_only=True):
+    """A moderator's correction of a message's act."""
+
+    of: Annotated[int, Meta(ge=0, description="The `n` of a public message in this game.")]
+    act: Act
+
+
+class GameEnd(BaseEvent, tag="game_end", kw_only=True):
+    """The game is over. Its answers teach later models and never move this game's scores."""
+
+    winner: Id | Absent = UNSET
+    teams: Annotated[dict[str, Team] | Absent, Meta(description="Player id to final team.")] = UNSET
+    ratings: Annotated[
+        dict[str, list[str] | str] | Absent, Meta(description="Player id to the free-text tags that others gave.")
+    ] = UNSET
+
+
+Event = GameStart | Message | Action | Phase | Vote | Elimination | Reveal | Join | Alias | Profile | Label | GameEnd

@@ -1,0 +1,65 @@
+"""What comes out: one prediction for each accepted event."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from .events import Act
+
+Probability = Annotated[float, Meta(ge=0, le=1)]
+Move = Literal["accusation", "role_claim"]
+
+
+class Personality(Struct, gc=False):
+    """How others are likely to rate a player. The traits are independent of each other."""
+
+    good: Probability
+    rude: Probability
+    kind: Probability
+    funny: Probability
+    fast: Probability
+    crazy: Probability
+
+
+class Analysis(Struct, omit_defaults=True, gc=False):
+    """The fields that a prediction adds to the event it echoes."""
+
+    n: Annotated[int, Meta(ge=0, description="Counts the game's accepted events from 0.")]
+    model: Annotated[str, Meta(description="The model's content hash, fixed at the game's first event.")]
+    act: Annotated[Act | None, Meta(description="A message's speech act.")] = None
+    act_p: Annotated[Probability | None, Meta(description="The probability that `act` is right.")] = None
+    rude: Annotated[Probability | None, Meta(description="A message's rudeness.")] = None
+    moves: Annotated[list[Move] | None, Meta(description="What a werewolf message does in the game.")] = None
+    suspicion: Annotated[
+        dict[str, Probability] | None, Meta(description="Each living player's chance of being on the hidden team.")
+    ] = None
+    accused: Annotated[list[str] | None, Meta(description="The targets of an accusation, where known.")] = None
+    claimed_role: Annotated[str | None, Meta(description="The role named by a role claim, where known.")] = None
+    voted_out: Annotated[
+        dict[str, Probability] | None, Meta(description="On votes: each player's chance of being voted out today.")
+    ] = None
+    personality: dict[str, Personality] | None = None
+    codes: Annotated[dict[str, str] | None, Meta(description="Coder name to the label it gives a message.")] = None
+    traits: Annotated[dict[str, float] | None, Meta(description="Attributes estimated from a profile.")] = None
+    choices: Annotated[dict[str, str] | None, Meta(description="One-shot game to the predicted action.")] = None
+
+
+class Private(Struct, tag_field="type", tag="private", gc=False):
+    """Stands in for a private event, and shows nothing of it."""
+
+    game: str
+    seq: int | None
+
+
+class Repeat(Struct, frozen=True):
+    """The event's `seq` was seen before with the same content, so nothing changed."""
+
+    game: str
+    seq: int
+
+
+class Rejection(Struct, frozen=True):
+    """The event was refused, and nothing changed. `reason` names the field; `game` is set if the event was readable."""
+
+    reason: str
+    game: str | None = None

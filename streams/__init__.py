@@ -1,0 +1,1 @@
+"""Runtimes that feed the analyzer: Kafka, Faust, SQLite and archives."""
