@@ -1,6 +1,7 @@
 """Finds players' names as people type them: whole, by first or last name, by prefix, by initials, or after an @."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ _INITIALS, _PREFIX, _PART, _WHOLE = range(1, 5)
 _COMMON, _GRAMMAR, _CONTINUES, _BEFORE_NOUN, _BEFORE_NAME = 1, 2, 4, 8, 16
 _MIN_PREFIX = 3
 _MAX_NAME_TOKENS = 6
+_APOSTROPHE, _S = b"'s"
 _AT, _DOT = word_hash("@"), word_hash(".")
 
 _GRAMMAR_WORDS = """a an the i me my you your he him his she her it its we us our they them their this that these those
@@ -119,14 +121,21 @@ def _means_player(flags: int, rank: int, case: int, previous: int, alone: bool) 
 
 
 @kernel
+def _stem_end(text: bytes, token: Any) -> int:
+    """Where the token ends without a possessive, as in "sam's"."""
+    end = int(token["end"])
+    possessive = end - token["start"] > 2 and text[end - 2] == _APOSTROPHE and LOWERED[text[end - 1]] == _S
+    return end - 2 if possessive else end
+
+
+@kernel
 def _named(keys: np.ndarray, text: bytes, tokens: np.ndarray, first: int, previous: int) -> tuple[int, int]:
     """The seat named by the longest run of tokens from `first`, and the last token of that run."""
     token = tokens[first]
     key = int(token["word"])
     entry = keys[_slot(keys, key)]
-    end = token["end"]
-    if entry["key"] == 0 and end - token["start"] > 2 and text[end - 2] == 39:
-        key = extend_hash(SEED, text, token["start"], end - 2)  # "sam's"
+    if entry["key"] == 0 and (end := _stem_end(text, token)) < token["end"] and not look_up(_WORDS, key):
+        key = extend_hash(SEED, text, token["start"], end)
         entry = keys[_slot(keys, key)]
     seat, last = NOBODY, first
     if entry["rank"] > 0 and (
@@ -138,8 +147,7 @@ def _named(keys: np.ndarray, text: bytes, tokens: np.ndarray, first: int, previo
     while entry["flags"] & _CONTINUES and index < min(len(tokens), first + _MAX_NAME_TOKENS):
         token = tokens[index]
         if token["word"] != _DOT:
-            possessive = token["end"] - token["start"] > 2 and text[token["end"] - 2] == 39
-            key = extend_hash(key, text, token["start"], token["end"] - 2 * possessive)
+            key = extend_hash(key, text, token["start"], _stem_end(text, token))
             entry = keys[_slot(keys, key)]
             if entry["rank"] == _WHOLE and entry["seat"] != NOBODY:
                 seat, last = int(entry["seat"]), index
