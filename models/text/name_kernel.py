@@ -134,7 +134,8 @@ def _named(keys: np.ndarray, text: bytes, tokens: np.ndarray, first: int, previo
     token = tokens[first]
     key = int(token["word"])
     entry = keys[_slot(keys, key)]
-    if entry["key"] == 0 and (end := _stem_end(text, token)) < token["end"] and not look_up(_WORDS, key):
+    end = _stem_end(text, token)
+    if entry["key"] == 0 and end < token["end"] and not look_up(_WORDS, key):
         key = extend_hash(SEED, text, token["start"], end)
         entry = keys[_slot(keys, key)]
     seat, last = NOBODY, first
