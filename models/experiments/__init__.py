@@ -1,0 +1,1 @@
+"""The one experiment runner. `results` imports nothing heavy; the other modules import scikit-learn."""
