@@ -1,22 +1,13 @@
 """Rudeness and personality."""
 
-import msgspec
 import numpy as np
 
-from ...schemas import events
 from ...schemas.predictions import Personality
 from ..model import Model
+from .conduct import Conduct
 from .kernel import Weights
 
-
-class Conduct(msgspec.Struct):
-    """Bounded state that does not fit the seats' fixed fields. It is saved with the game."""
-
-    def start(self, event: events.GameStart) -> None: ...
-
-    def said(self, seats: np.ndarray, seat: int, event: events.Message, act: events.Act) -> None: ...
-
-    def did(self, seats: np.ndarray, seat: int, event: events.Action, when: float) -> None: ...
+__all__ = ["Conduct", "load", "rate"]
 
 
 def load(model: Model) -> Weights:
