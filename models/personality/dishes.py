@@ -2,17 +2,17 @@
 
 import re
 
-_FOODS = """ale apple bacon bagel bean beef beer berry biscuit bisque bread brownie burger burrito cake cappuccino carrot
-    champagne cheese cheeseburger cheesecake chicken chili chip chocolate chop chowder cider cocktail coffee coke cola
-    cookie crab cream curry dessert donut duck dumpling egg espresso filet fillet fish fruit fry hamburger ham juice lamb
-    lasagna latte lemonade lobster meatball mignon milk milkshake muffin noodle omelet omelette oyster pancake pasta pie
-    pizza pork potato pudding ramen ravioli rib rice risotto salad salmon sandwich sausage shrimp soda soup spaghetti
-    steak stew sushi taco tart tea tiramisu toast tofu tuna turkey vegetable waffle water whiskey wine"""
+_FOODS = """ale apple bacon bagel bean beef beer berry biscuit bisque bread brownie burger burrito cake cappuccino
+    carrot champagne cheese cheeseburger cheesecake chicken chili chip chocolate chop chowder cider cocktail coffee coke
+    cola cookie crab cream curry dessert donut duck dumpling egg espresso filet fillet fish fruit fry hamburger ham
+    juice lamb lasagna latte lemonade lobster meatball mignon milk milkshake muffin noodle omelet omelette oyster
+    pancake pasta pie pizza pork potato pudding ramen ravioli rib rice risotto salad salmon sandwich sausage shrimp soda
+    soup spaghetti steak stew sushi taco tart tea tiramisu toast tofu tuna turkey vegetable waffle water whiskey wine"""
 _THINGS = """ashtray bill bin blender book bottle bouquet bowl candle carpet cash chair check cheque cloth coaster coin
     counter cup curtain customer cutlery decoration dirt dish door floor flower fork fridge garbage glass hat key knife
-    lamp menu microwave money mop mug napkin pan paper pen phone plant plate podium pot receipt register rock rose rubbish
-    shoe soap sock sponge spoon stool straw table tablecloth tip towel trash trashcan tray tulip vase waiter waitress
-    wall wallet"""
+    lamp menu microwave money mop mug napkin pan paper pen phone plant plate podium pot receipt register rock rose
+    rubbish shoe soap sock sponge spoon stool straw table tablecloth tip towel trash trashcan tray tulip vase waiter
+    waitress wall wallet"""
 _FILLERS = frozenset({"a", "an", "and", "de", "du", "in", "la", "of", "on", "some", "the", "with"})
 _VESSELS = frozenset({"bottle", "bowl", "cup", "dish", "glass", "mug", "piece", "plate", "pot", "slice"})
 _WORD = re.compile(r"[^\W\d_]+")
