@@ -1,0 +1,96 @@
+"""Writes records in whole batches, idempotently, and in transactions when given an id."""
+
+import asyncio
+import time
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, Self
+
+from aiokafka import AIOKafkaProducer
+from aiokafka.partitioner import murmur2
+
+from .cluster import close_quickly
+from .settings import KafkaSettings
+
+Record = tuple[bytes | None, bytes | None]
+"""A key and a value."""
+Outbox = Mapping[tuple[str, int], Sequence[Record]]
+"""Records by topic and partition."""
+
+TRANSACTION_SECONDS = 30
+_BATCH_BYTES = 512 << 10
+# Fewer records than this share a batch with other callers' records, at the price of a future each.
+_OWN_BATCH_FROM = 32
+
+
+@lru_cache(maxsize=1 << 16)
+def place_of(game: str, partitions: int) -> tuple[bytes, int]:
+    """A game's key, and the partition that Kafka's Java client would choose for it."""
+    key = game.encode()
+    return key, (murmur2(key) & 0x7FFFFFFF) % partitions
+
+
+class Writer:
+    """Entering it fences any earlier writer with the same `transactional_id`. After an error, open a new one."""
+
+    def __init__(self, settings: KafkaSettings, transactional_id: str | None = None) -> None:
+        self._transactional = transactional_id is not None
+        self._producer = AIOKafkaProducer(
+            **settings.client(),
+            enable_idempotence=True,
+            transactional_id=transactional_id,
+            transaction_timeout_ms=TRANSACTION_SECONDS * 1000,
+            max_batch_size=_BATCH_BYTES,
+            retry_backoff_ms=20,
+        )
+
+    async def __aenter__(self) -> Self:
+        try:
+            async with asyncio.timeout(TRANSACTION_SECONDS):
+                await self._producer.start()
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        # `stop` would wait for the retries of a failed write, and those go on for as long as the broker is away.
+        stopping = asyncio.ensure_future(self._producer.stop())
+        await asyncio.wait([stopping], timeout=1)
+        while not stopping.done() and (sender := self._producer._sender.sender_task) and sender.cancel():
+            await asyncio.sleep(0.01)
+        await close_quickly(asyncio.gather(stopping, return_exceptions=True))
+        await close_quickly(self._producer.client.close())
+
+    async def write(self, outbox: Outbox) -> None:
+        """Returns once every record is acknowledged and, in a transaction, committed."""
+        async with asyncio.timeout(TRANSACTION_SECONDS):
+            if self._transactional:
+                await self._producer.begin_transaction()
+            sent: list[asyncio.Future[Any]] = []
+            try:
+                for (topic, partition), records in outbox.items():
+                    await self._send(topic, partition, records, sent)
+            finally:
+                acknowledged = asyncio.gather(*sent, return_exceptions=True)
+            # aiokafka would commit a transaction in which a batch had failed.
+            for outcome in await acknowledged:
+                if isinstance(outcome, BaseException):
+                    raise outcome
+            if self._transactional:
+                await self._producer.commit_transaction()
+
+    async def _send(self, topic: str, partition: int, records: Sequence[Record], sent: list[Any]) -> None:
+        producer = self._producer
+        if not self._transactional and len(records) < _OWN_BATCH_FROM:
+            for key, value in records:
+                sent.append(await producer.send(topic, value, key, partition))
+            return
+        now = int(time.time() * 1000)
+        batch = producer.create_batch()
+        for key, value in records:
+            while batch.append(timestamp=now, key=key, value=value) is None:
+                sent.append(await producer.send_batch(batch, topic, partition=partition))
+                batch = producer.create_batch()
+        if records:
+            sent.append(await producer.send_batch(batch, topic, partition=partition))

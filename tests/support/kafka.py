@@ -1,0 +1,21 @@
+"""A real broker for tests marked `kafka`. Import the fixtures that you use: `from support.kafka import kafka`."""
+
+import os
+import uuid
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    """The broker's address."""
+    address = os.environ.get("TELLSTREAM_TEST_KAFKA")
+    if not address:
+        pytest.skip("needs Kafka: run deploy/kafka.sh, and set TELLSTREAM_TEST_KAFKA=127.0.0.1:9092")
+    return address
+
+
+@pytest.fixture
+def prefix():
+    """A topic prefix that no other test uses."""
+    return f"test-{uuid.uuid4().hex[:10]}"
