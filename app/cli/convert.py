@@ -1,0 +1,44 @@
+"""`tellstream convert`: chat archives to events."""
+
+from pathlib import Path
+
+import click
+
+from ...streams.archives.options import ReadOptions
+from .archive_options import ARCHIVE, OUTPUT, archive_files, archive_options, clear_failures, conclude, left_out_option
+
+
+@click.command("convert")
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=ARCHIVE)
+@click.option(
+    "-o", "--output", type=OUTPUT, default="-", help="A .jsonl, .jsonl.gz, .csv, .tsv, .xlsx or .parquet file."
+)
+@left_out_option
+@archive_options
+def command(paths: tuple[Path, ...], output: Path, left_out: Path | None, reading: ReadOptions) -> None:
+    """Turn chat archives into events, for `train` or for Kafka.
+
+    FILE is an archive, a folder of them, or - for standard input. The exit status is 0 if all was read, 1 if some
+    was rejected and the rest converted, and 2 if nothing could be done.
+    """
+    from ...streams.archives.reading import Archives
+    from ...streams.replay.outputs import open_output
+    from ...streams.replay.sifting import well_formed
+    from ..terminal.reading import progress, reporting_tally
+
+    written = 0
+    with clear_failures(), reporting_tally(left_out) as tally:
+        files = archive_files(paths, reading, tally, output, left_out)
+        archives = Archives(reading, tally)
+        with (
+            open_output(output, predictions=False, always_place=True) as write,
+            progress(files, wanted=str(output) != "-") as advance,
+        ):
+            for batch in archives.batches(files):
+                if (batch := well_formed(batch, tally)).events:
+                    write(batch)
+                    written += len(batch.events)
+                advance(archives.bytes_read)
+            if not written:
+                conclude(tally, 0, "written")
+    conclude(tally, written, "written")

@@ -1,0 +1,1 @@
+"""Turns the chat archives that people have into events. `reading.Reader` is what each format provides."""

@@ -1,0 +1,55 @@
+"""What a user can say about an archive that the archive does not."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ...schemas.events import Kind
+from ..files import DEFAULT_ENCODING
+
+FORMATS = {
+    "jsonl": "event_lines",
+    "xlsx": "chat_table",
+    "discord": "discord",
+    "telegram": "telegram",
+    "json": "event_array",
+    "aiwolf": "aiwolf",
+    "irc": "irc",
+    "discord-csv": "discord_table",
+    "otree": "otree",
+    "csv": "chat_table",
+    "transcript": "transcript",
+}
+"""Each format's module, in the order in which they are tried."""
+
+FORMAT_ALIASES = {
+    **dict.fromkeys(("irssi", "weechat", "znc", "hexchat", "mirc", "lykos"), "irc"),
+    "tsv": "csv",
+    "text": "transcript",
+    "events": "jsonl",
+    "discord-json": "discord",
+}
+
+DateOrder = Literal["day-first", "month-first"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None
+    encoding: str = DEFAULT_ENCODING
+    player_column: str | None = None
+    text_column: str | None = None
+    game_column: str | None = None
+    time_column: str | None = None
+    dates: DateOrder | None = None
+    kind: Kind | None = None
+    players: tuple[str, ...] = ()
+    wolves: int | None = None
+    teams: Path | None = None
+    acts: Path | None = None
+    bots: tuple[str, ...] = ()
+    catalogues: tuple[Path, ...] = ()
+
+    @property
+    def describes_games(self) -> bool:
+        return bool(self.kind or self.players or self.wolves is not None or self.teams or self.acts)

@@ -1,0 +1,137 @@
+"""One archive that is being read, as every reader sees it."""
+
+import codecs
+import io
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...schemas.codec import encode
+from ...schemas.events import MAX_EVENT_BYTES, Event
+from ..files import STANDARD_STREAM, suffix_of
+from .options import ReadOptions
+from .tally import Tally
+
+HEAD_BYTES = 64 * 1024
+TOO_LONG = f"the line is over the limit of {MAX_EVENT_BYTES // 1024} KiB"
+
+Entry = tuple[int, Event]
+"""An event, after the number of the line that it came from."""
+
+
+class ArchiveError(ValueError):
+    """An archive that cannot be read. The message names the file, and says what was expected."""
+
+
+class Batch(NamedTuple):
+    """Events as JSON, with the line that each came from. `converted` is false if they are the file's own bytes."""
+
+    file: str
+    lines: Sequence[int]
+    events: list[bytes]
+    converted: bool
+
+
+class Source:
+    """`game` is the id for a file that is one game. `carried` is for a reader to hand state on to the next file."""
+
+    def __init__(
+        self, path: Path, stream: io.BufferedIOBase, options: ReadOptions, tally: Tally, carried: dict[str, Any]
+    ) -> None:
+        self.path = path
+        self.name = "stdin" if path == STANDARD_STREAM else str(path).encode(errors="replace").decode()
+        self.suffix = suffix_of(path)
+        self.game = Path(Path(self.name).name.removesuffix(".gz")).stem[:200]
+        self.options = options
+        self.tally = tally
+        self.carried = carried
+        self.resumed_game: str | None = None
+        self._stream = stream
+        self._head = b""
+
+    def first_bytes(self) -> bytes:
+        """At least one line, without waiting for more, since a pipe may be live."""
+        while b"\n" not in self._head.lstrip() and self._read_ahead():
+            pass
+        return self._head
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the file, by which to recognise it."""
+        while self._read_ahead():
+            pass
+        return self._head.decode(self.options.encoding, errors="replace")
+
+    @cached_property
+    def head_lines(self) -> list[str]:
+        """The first lines that are not blank, with their ends."""
+        return [line for line in io.StringIO(self.head, newline=None) if line.strip()][:200]
+
+    def _read_ahead(self) -> bool:
+        more = self._stream.read1(HEAD_BYTES) if len(self._head) < HEAD_BYTES else b""
+        self._head += more
+        return bool(more)
+
+    def binary(self) -> io.BufferedReader:
+        """The whole file, from its start. It can be read once."""
+        return io.BufferedReader(_Rewound(self._head, self._stream), HEAD_BYTES)
+
+    def text(self, errors: str = "strict") -> io.TextIOWrapper:
+        return io.TextIOWrapper(self.binary(), self.options.encoding, errors)
+
+    def lines(self, errors: str = "strict") -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, numbered, without spaces at their ends."""
+        readline = self.text(errors).readline
+        number = 0
+        while line := readline(MAX_EVENT_BYTES):
+            number += 1
+            if len(line) == MAX_EVENT_BYTES and line[-1] != "\n":
+                self.reject(number, TOO_LONG, line)
+                while line and line[-1] != "\n":
+                    line = readline(MAX_EVENT_BYTES)
+            elif line := line.rstrip():
+                yield number, line
+
+    @property
+    def is_utf8(self) -> bool:
+        return codecs.lookup(self.options.encoding).name.startswith("utf-8")
+
+    def skip(self, line: int, reason: str) -> None:
+        self.tally.skip(self.name, line, reason)
+
+    def reject(self, line: int, reason: str, content: object = "") -> None:
+        raw = content.encode(errors="replace") if isinstance(content, str) else _as_json(content)
+        self.tally.reject(self.name, line, reason, raw)
+
+    def note(self, line: int | None, remark: str) -> None:
+        self.tally.note(self.name, line, remark)
+
+    def error(self, problem: str, line: int | None = None) -> ArchiveError:
+        return ArchiveError(f"{self.name}:{line}: {problem}" if line else f"{self.name}: {problem}")
+
+
+def _as_json(content: object) -> bytes:
+    try:
+        return encode(content)
+    except (UnicodeEncodeError, RecursionError):
+        return b""
+
+
+class _Rewound(io.RawIOBase):
+    """A stream with the bytes that were read ahead put back."""
+
+    def __init__(self, head: bytes, rest: io.BufferedIOBase) -> None:
+        self._head = io.BytesIO(head)
+        self._rest = rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if count := self._head.readinto(buffer):
+            return count
+        # Unlike `readinto1`, this never waits for more when some bytes are ready.
+        data = self._rest.read1(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)

@@ -1,0 +1,1 @@
+"""Runs the analyzer over archives, in one process or several, and writes what comes out."""

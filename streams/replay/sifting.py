@@ -1,0 +1,41 @@
+"""Separates what was accepted from what must be reported."""
+
+from typing import TYPE_CHECKING, cast
+
+from ...schemas.codec import InvalidEvent, decode_event, encode, unix_time
+from ...schemas.predictions import Rejection, Repeat
+from ..archives.source import Batch
+from ..archives.tally import Tally
+
+if TYPE_CHECKING:
+    from ...models.analyzer import Outcome
+
+
+def accepted(batch: Batch, outcomes: "list[Outcome]", tally: Tally) -> Batch:
+    """The batch with its outcomes in place of its events. Repeats and rejections go to the tally."""
+    if set(map(type, outcomes)) == {bytes}:
+        return batch._replace(events=cast(list[bytes], outcomes))
+    lines, records = [], []
+    for line, raw, outcome in zip(batch.lines, batch.events, outcomes, strict=True):
+        if isinstance(outcome, Rejection):
+            tally.reject(batch.file, line, outcome.reason, raw)
+        elif isinstance(outcome, Repeat):
+            tally.skip(batch.file, line, "repeat of an earlier event")
+        else:
+            lines.append(line)
+            records.append(outcome)
+    return batch._replace(lines=lines, events=records)
+
+
+def well_formed(batch: Batch, tally: Tally) -> Batch:
+    """The events that are valid taken one by one, in their canonical form. No game's rules are applied."""
+    return accepted(batch, list(map(_canonical, batch.events)), tally)
+
+
+def _canonical(raw: bytes) -> bytes | Rejection:
+    try:
+        event = decode_event(raw)
+        unix_time(event.ts)
+    except InvalidEvent as error:
+        return Rejection(str(error))
+    return encode(event)
