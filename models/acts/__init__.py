@@ -2,9 +2,25 @@
 
 import numpy as np
 
-from ..model import Model
-from .kernel import Weights
+from ...schemas.events import ACTS
+from ..model import Model, ModelError
+from ..network.stored import read_network
+from .context_kernel import CUE_COUNT, CUE_VALUES
+from .kernel import CORRECTION_BITS, Weights
+
+PART = "acts.npz"
+CORRECTIONS_PART = "acts-corrections.npz"
 
 
 def load(model: Model) -> Weights:
-    return Weights(np.zeros(9))
+    network, (cues,) = read_network(model, PART, len(ACTS), cues=(CUE_COUNT, CUE_VALUES, len(ACTS)))
+    return Weights(network, cues, _corrections(model))
+
+
+def _corrections(model: Model) -> np.ndarray:
+    if CORRECTIONS_PART not in model.parts:
+        return np.zeros((0, len(ACTS)), np.float32)
+    table = model.arrays(CORRECTIONS_PART).get("corrections", np.zeros(()))
+    if table.shape not in ((1 << CORRECTION_BITS, len(ACTS)), (0, len(ACTS))):
+        raise ModelError(f"the model's part {CORRECTIONS_PART} is damaged: `corrections` has the wrong shape")
+    return table.astype(np.float32)

@@ -1,0 +1,78 @@
+"""Describes each token of a line by a fixed number of hashed features."""
+
+import numpy as np
+
+from ..compiled import kernel
+from ..text.name_kernel import NAME
+from ..text.token_kernel import BREAK, LOWERED, MARK, WORD
+from ..text.word_kernel import combine
+
+SLOTS = 8
+"""Features per token."""
+HEAD, TAIL = 24, 32
+"""A longer line is read by this many tokens from each end."""
+MAX_FEATURES = (HEAD + TAIL) * SLOTS
+WORD_SLOT, PAIR_SLOT, SPELLING_SLOT = 0, 4, 6
+
+_EDGE = 1
+_MAX_LETTERS = 12
+_STOPS = np.zeros(256, np.uint8)
+_STOPS[list(b".!?\n")] = 1, 2, 3, 1
+_CONSONANT_BITS = np.zeros(256, np.uint32)
+_CONSONANT_BITS[list(b"bcdfghjklmnpqrstvwxyz")] = 1 << np.arange(21)
+
+
+@kernel
+def _stop(text: bytes, line: np.ndarray, index: int) -> int:
+    """Which kind of sentence ending this token is, or 0."""
+    return int(_STOPS[text[line[index]["start"]]])
+
+
+@kernel
+def _spelling(text: bytes, start: int, end: int) -> tuple[int, int]:
+    """Two looser views of a word: its first letter with its set of consonants, which most typos keep, and its ending."""
+    consonants = ending = 0
+    for position in range(start, min(end, start + _MAX_LETTERS)):
+        letter = int(LOWERED[text[position]])
+        consonants |= int(_CONSONANT_BITS[letter])
+        ending = ending << 8 | letter
+    return consonants << 8 | int(LOWERED[text[start]]), ending & 0xFFFFFF
+
+
+@kernel
+def _describe(text: bytes, line: np.ndarray, first: int, stop: int, out: np.ndarray, count: int) -> int:
+    before = previous = _EDGE
+    place = sentence_end = ending = 0
+    for index in range(first, stop):
+        token = line[index]
+        word = int(token["word"])
+        if index == first or index > sentence_end:
+            sentence_end, place = index, 0
+            while sentence_end < stop - 1 and _stop(text, line, sentence_end) == 0:
+                sentence_end += 1
+            # One trailing token, often an emoji or a name, does not count as another sentence.
+            ending = _stop(text, line, sentence_end) * 4 + (index == 0) * 2 + (sentence_end >= len(line) - 2)
+        skeleton = suffix = int(token["kind"])
+        if token["kind"] == WORD and word != NAME:
+            skeleton, suffix = _spelling(text, token["start"], token["end"])
+        out[count] = combine(0, word)
+        out[count + 1] = combine(1, previous)
+        out[count + 2] = combine(2, before)
+        out[count + 3] = combine(3, line[index + 1]["word"] if index + 1 < len(line) else _EDGE)
+        out[count + 4] = combine(previous + 8, word)
+        out[count + 5] = combine(5, (min(place, 3) * 16 + ending) * 8 + min(len(line), 7))
+        out[count + 6] = combine(6, skeleton)
+        out[count + 7] = combine(7, suffix)
+        count += SLOTS
+        place = 0 if token["kind"] == MARK or token["kind"] == BREAK else place + 1
+        before, previous = previous, word
+    return count
+
+
+@kernel
+def describe(text: bytes, line: np.ndarray, out: np.ndarray) -> int:
+    """Fills `out` with SLOTS hashes for each token that is read, and returns how many hashes that is."""
+    if len(line) <= HEAD + TAIL:
+        return _describe(text, line, 0, len(line), out, 0)
+    count = _describe(text, line, 0, HEAD, out, 0)
+    return _describe(text, line, len(line) - TAIL, len(line), out, count)

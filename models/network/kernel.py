@@ -1,0 +1,99 @@
+"""Runs a trained network over one line.
+
+A token's vector is the sum of its features' rows, cut off at zero. The line's vector is the largest value of each
+lane over the tokens, beside each lane's scaled sum. One linear layer turns that into scores. All sums are of integers.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compiled import kernel
+from ..text.word_kernel import bucket
+from .feature_kernel import MAX_FEATURES, SLOTS, describe
+
+MAX_WIDTH = 128
+MAX_HEAD = 255
+"""The largest weight of the last layer, so that its sums fit 32 bits."""
+FEATURES, _FOUND, _POOLED = (64 + part * MAX_FEATURES for part in range(3))
+
+
+class Network(NamedTuple):
+    checks: np.ndarray
+    """For each bucket, the low 16 bits of the one feature that owns it."""
+    rows: np.ndarray
+    """Each bucket's vector, then one per slot for features that own none."""
+    head: np.ndarray
+    """Each score's weights for the largest values and then for the sums."""
+    bias: np.ndarray
+    """Each score's offset and, last, the size of one integer step."""
+
+
+@kernel
+def row_of(checks: np.ndarray, bits: int, feature: int, slot: int) -> int:
+    place = bucket(feature, bits)
+    return place if checks[place] == feature & 0xFFFF else len(checks) + slot
+
+
+@kernel
+def bits_of(checks: np.ndarray) -> int:
+    bits = 0
+    while 1 << bits < len(checks):
+        bits += 1
+    return bits
+
+
+@kernel
+def _pool(rows: np.ndarray, found: np.ndarray, peaks: np.ndarray, sums: np.ndarray) -> None:
+    peaks[:] = 0
+    sums[:] = 0
+    for at in range(0, len(found), SLOTS):
+        # Spelled out, because only a loop with no inner one becomes vector instructions.
+        a, b, c, d = rows[found[at]], rows[found[at + 1]], rows[found[at + 2]], rows[found[at + 3]]
+        e, f, g, h = rows[found[at + 4]], rows[found[at + 5]], rows[found[at + 6]], rows[found[at + 7]]
+        for lane in range(len(peaks)):
+            total = np.int16(a[lane] + b[lane] + c[lane] + d[lane] + e[lane] + f[lane] + g[lane] + h[lane])
+            value = np.uint16(max(total, np.int16(0)))
+            peaks[lane] = max(peaks[lane], value)
+            sums[lane] += value
+
+
+@kernel
+def _dot(weights: np.ndarray, values: np.ndarray) -> int:
+    total = np.int32(0)
+    for lane in range(len(values)):
+        total = np.int32(total + weights[lane] * values[lane])
+    return int(total)
+
+
+@kernel
+def sum_share(tokens: int) -> float:
+    return 1 / math.sqrt(tokens + 1)
+
+
+@kernel
+def score(network: Network, features: np.ndarray, work: np.ndarray) -> None:
+    """Puts the scores of a line with these features at the start of `work`."""
+    width, outputs = network.rows.shape[1], len(network.head)
+    found = work[_FOUND:].view(np.uint32)[: len(features)]
+    pooled = work[_POOLED:].view(np.uint16)
+    bits = bits_of(network.checks)
+    for index in range(len(features)):
+        found[index] = row_of(network.checks, bits, features[index], index % SLOTS)
+    peaks, sums = pooled[:width], pooled[width : 2 * width]
+    _pool(network.rows, found, peaks, sums)
+    share = sum_share(len(features) // SLOTS)
+    for output in range(outputs):
+        weights = network.head[output]
+        total = _dot(weights[:width], peaks) + share * _dot(weights[width:], sums)
+        work[output] = network.bias[output] + network.bias[outputs] * total
+
+
+@kernel
+def run(network: Network, text: bytes, line: np.ndarray, work: np.ndarray) -> int:
+    """Puts the line's scores at the start of `work` and its features at FEATURES. Returns the count of features."""
+    features = work[FEATURES:].view(np.uint32)
+    count = describe(text, line, features)
+    score(network, features[:count], work)
+    return count

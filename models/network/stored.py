@@ -1,0 +1,47 @@
+"""A network as arrays in a model's part."""
+
+import numpy as np
+
+from ..model import Model, ModelError
+from .feature_kernel import SLOTS
+from .kernel import MAX_WIDTH, Network
+
+NETWORK_FORMAT = 1
+_CACHE_LINE = 64
+
+
+def network_arrays(network: Network) -> dict[str, np.ndarray]:
+    return {"format": np.array(NETWORK_FORMAT), **network._asdict()}
+
+
+def read_network(model: Model, part: str, outputs: int, **others: tuple[int, ...]) -> tuple[Network, list[np.ndarray]]:
+    """The part's network, and its other arrays, given by name and shape.
+
+    Kernels check no bounds, so every shape is checked here.
+    """
+    arrays = model.arrays(part)
+    if not np.array_equal(arrays.get("format", -1), NETWORK_FORMAT):
+        raise ModelError(
+            f"the model's part {part} has format {arrays.get('format')}; this release reads {NETWORK_FORMAT}"
+        )
+    buckets = np.size(arrays.get("checks", ()))
+    width = min(np.size(arrays.get("head", ())) // (2 * outputs), MAX_WIDTH)
+    expected = {
+        "checks": ((1 << max(buckets.bit_length() - 1, 1),), np.uint16),
+        "rows": ((buckets + SLOTS, width), np.int8),
+        "head": ((outputs, 2 * width), np.int16),
+        "bias": ((outputs + 1,), np.float64),
+    } | {name: (shape, np.float64) for name, shape in others.items()}
+    for name, (shape, kind) in expected.items():
+        if name not in arrays or arrays[name].shape != shape or arrays[name].dtype != kind:
+            raise ModelError(f"the model's part {part} is damaged: `{name}` is missing or has the wrong shape")
+    network = Network(arrays["checks"], _aligned(arrays["rows"]), arrays["head"], arrays["bias"])
+    return network, [arrays[name] for name in others]
+
+
+def _aligned(rows: np.ndarray) -> np.ndarray:
+    """A copy in which no row straddles two cache lines."""
+    space = np.empty(rows.size + _CACHE_LINE, np.int8)
+    copy = space[-space.ctypes.data % _CACHE_LINE :][: rows.size].reshape(rows.shape)
+    copy[:] = rows
+    return copy
