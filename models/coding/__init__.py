@@ -1,0 +1,1 @@
+"""Codes messages by example. `coder` serves a trained coder without scikit-learn."""
