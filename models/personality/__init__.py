@@ -3,16 +3,16 @@
 import numpy as np
 
 from ...schemas.predictions import Personality
-from ..model import Model
+from ..compiled import Direct
+from ..scratch import scratch
 from .conduct import Conduct
-from .kernel import Weights
+from .kernel import Weights, rate_seat
+from .parts import load
 
 __all__ = ["Conduct", "load", "rate"]
 
-
-def load(model: Model) -> Weights:
-    return Weights(np.zeros(6))
+_rate_seat = Direct(rate_seat)
 
 
 def rate(weights: Weights, seats: np.ndarray, room: np.ndarray, seat: int) -> Personality:
-    return Personality(0.5, 0.5, 0.5, 0.5, 0.5, 0.5)
+    return Personality(*_rate_seat.call(weights.signs, seats, room, seat, scratch.work))

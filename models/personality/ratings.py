@@ -3,6 +3,7 @@
 import re
 from difflib import get_close_matches
 from functools import lru_cache
+from typing import NamedTuple
 
 TRAITS = ("rude", "kind", "funny", "fast", "crazy")
 WEAK = 0.3
@@ -21,6 +22,8 @@ _SYNONYMS = {
     "weak": "polite nice",
 }
 _BUCKET_OF = {word: bucket for bucket, words in _SYNONYMS.items() for word in words.split()}
+_VERDICTS = frozenset({"good", "bad"})
+_LEFT_OUT = 0.5
 _VERDICT_OF = {"rude": "bad", "kind": "good"}
 _OPPOSITES = {"slow": "fast", "sluggish": "fast", "boring": "funny", "dull": "funny", "unfunny": "funny"}
 _OPPOSITES |= {"serious": "funny", "normal": "crazy", "sane": "crazy", "inefficient": "fast"}
@@ -62,10 +65,31 @@ def buckets(tags: list[str] | str) -> dict[str, float]:
     return found
 
 
-def denied(tags: list[str] | str) -> set[str]:
-    """The traits that the tags speak against, as "slow" and "not funny" do."""
-    traits = {_BUCKET_OF.get(word) if negated else _OPPOSITES.get(word) for word, negated in _words(tags)}
-    return {trait for trait in TRAITS if trait in traits}
+class Target(NamedTuple):
+    truth: bool
+    weight: float
+
+
+def targets(tags: list[str] | str) -> dict[str, Target]:
+    """What the tags teach about `good` and each trait. Nonsense teaches nothing.
+
+    People give two or three tags, so a trait that they left out is only weak evidence against it. A bare verdict says
+    nothing about the traits at all, and a lone "polite" says nothing about the others.
+    """
+    found, words = buckets(tags), _words(tags)
+    taught = {}
+    if ("good" in found) != ("bad" in found):
+        taught["good"] = Target("good" in found, found.get("good", 1.0))
+    if all(word in _VERDICTS for word, _ in words if word in _BUCKET_OF or word in _OPPOSITES):
+        return taught
+    denied = {_BUCKET_OF.get(word) if negated else _OPPOSITES.get(word) for word, negated in words}
+    described = any(found.get(trait) == 1 or trait in denied for trait in TRAITS)
+    for trait in TRAITS:
+        if trait in found:
+            taught[trait] = Target(True, found[trait])
+        elif described:
+            taught[trait] = Target(False, 1.0 if trait in denied else _LEFT_OUT)
+    return taught
 
 
 def _words(tags: list[str] | str) -> list[tuple[str, bool]]:

@@ -1,0 +1,181 @@
+"""Fits the model that `tone_kernel` scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from ..text.name_kernel import NAME
+from ..text.token_kernel import WORD
+from ..text.word_kernel import combine
+from .parts import quantised
+from .tone_data import Example
+from .tone_kernel import (
+    IN_LONG_LINE,
+    LETTER_BITS,
+    MAX_LETTER_NGRAMS,
+    NEARBY,
+    REACH,
+    RUDE,
+    TONE_COLUMNS,
+    TONES,
+    Tones,
+    length_term,
+    spell,
+)
+
+_MIN_WORD_COUNT = 2
+_MIN_PAIR_COUNT = 3
+_MIN_PAIR_WEIGHT = 0.04
+# The maximum has no useful gradient at the start, so a soft one is sharpened in stages: (softness, steps).
+_STAGES = ((1.0, 40), (0.25, 40))
+_PENALTY = 1.0
+_PAIR_SCALE = 0.7
+_NEARBY_SCALE = 0.35
+_LETTER_SCALE = 1.5
+
+
+class _Corpus:
+    """The examples' tokens, end to end, each with its rows in the vocabulary."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.lengths = np.array([len(example.line[1]) for example in examples])
+        self.line = np.repeat(np.arange(len(examples)), self.lengths)
+        raw = b"".join(example.line[1].tobytes() for example in examples)
+        tokens = np.frombuffer(raw, examples[0].line[1].dtype)
+        words = tokens["word"]
+        first = np.diff(self.line, prepend=-1) != 0
+        before = combine(np.where(first, 0, np.roll(words, 1)), words)  # type: ignore[arg-type]
+        after = combine(words, np.where(np.roll(first, -1), 0, np.roll(words, -1)))  # type: ignore[arg-type]
+
+        distinct, place, self.spelling, counts = np.unique(words, True, True, True)
+        weight = np.array([example.weight for example in examples])[self.line]
+        # A word or pair from a line of high weight is kept however rare it is.
+        pairs, pair = np.unique(np.concatenate([after, before[first]]), return_inverse=True)
+        pair_counts = np.bincount(pair, np.maximum(1, 2 * np.concatenate([weight, weight[first]])))
+        known = (counts >= _MIN_WORD_COUNT) | (np.bincount(self.spelling, weight) > 1)
+        common = (pair_counts >= _MIN_PAIR_COUNT) & ~np.isin(pairs, distinct) & (pairs != 0)
+        self.keys = np.concatenate([[0], distinct[known], pairs[common]])
+        self.counts = np.concatenate([[np.inf], counts[known], pair_counts[common]])
+        self.known = np.flatnonzero(known)
+        self.word, self.before, self.after = (self._rows(keys) for keys in (words, before, after))
+        self.letters = _letters([(examples[self.line[index]].line[0], tokens[index]) for index in place])
+
+    def _rows(self, keys: np.ndarray) -> np.ndarray:
+        order = np.argsort(self.keys)
+        rows = order[np.searchsorted(self.keys, keys, sorter=order) % len(order)]
+        return np.where(self.keys[rows] == keys, rows, 0)
+
+
+def fit_tones(examples: Sequence[Example]) -> Tones:
+    corpus = _Corpus(examples)
+    weights = np.zeros((len(corpus.keys), TONE_COLUMNS))
+    letters = np.zeros((1 << LETTER_BITS, TONES))
+    base = np.zeros((TONES, 2))
+    for tone in range(TONES):
+        by_row, letters[:, tone], base[tone] = _fit_tone(corpus, examples, tone)
+        weights[:, [RUDE, NEARBY, IN_LONG_LINE] if tone == RUDE else [tone]] = by_row
+    words = slice(1, 1 + len(corpus.known))
+    weights[words, :TONES] += (corpus.letters @ letters)[corpus.known]
+    kept = np.abs(weights).max(axis=1) >= _MIN_PAIR_WEIGHT
+    kept[0] = kept[words] = True
+    # The commonest come first, so that they share cache lines and are found at the first probe.
+    rows = np.flatnonzero(kept)[np.argsort(-corpus.counts[kept], kind="stable")]
+    return Tones(_row_table(corpus.keys[rows].tolist()), quantised(weights[rows]), quantised(letters), base)
+
+
+def _fit_tone(corpus: _Corpus, examples: Sequence[Example], tone: int) -> list[np.ndarray]:
+    """The tone's columns, letter weights and base."""
+    labelled = np.array([tone in example.targets for example in examples])
+    target = np.array([example.targets[tone] for example in examples if tone in example.targets])
+    weight = np.array([example.weight for example in examples])[labelled]
+    slack = np.array([example.slack for example in examples])[labelled]
+    lengths, chosen = corpus.lengths[labelled], labelled[corpus.line]
+    starts, line = np.cumsum(lengths) - lengths, np.repeat(np.arange(len(lengths)), lengths)
+    word, before, after = (
+        _one_hot(rows[chosen], len(corpus.keys)) for rows in (corpus.word, corpus.before, corpus.after)
+    )
+    whole_line = np.column_stack([np.ones(len(lengths)), [length_term(length) for length in lengths.tolist()]])
+    own = word + (before + after) * _PAIR_SCALE
+    blocks = [(own, 1.0)]
+    if tone == RUDE:
+        blocks += [(_neighbours(line) @ (word + after * _PAIR_SCALE), _NEARBY_SCALE), (own * whole_line[line, 1:], 1.0)]
+    features = sparse.hstack([block * scale for block, scale in blocks], format="csr")
+    features.eliminate_zeros()
+    spelling, letters = corpus.spelling[chosen], corpus.letters * _LETTER_SCALE
+    used, used_letters = np.unique(features.indices), np.unique(letters[np.unique(spelling)].indices)
+    features, letters = features[:, used], letters[:, used_letters]
+    cuts = [len(used), len(used) + len(used_letters)]
+
+    def loss(parameters: np.ndarray, softness: float) -> tuple[float, np.ndarray]:
+        by_row, by_letters, base = np.split(parameters, cuts)
+        scores = features @ by_row + (letters @ by_letters)[spelling]
+        highest = np.maximum.reduceat(scores, starts)
+        shares = np.exp((scores - highest[line]) / softness)
+        totals = np.add.reduceat(shares, starts)
+        log_odds = highest + softness * np.log(totals) + whole_line @ base - slack
+        error = weight * (expit(log_odds) - target)
+        blame = shares * (error / totals)[line]
+        shrunk = parameters[:-2]
+        gradient = np.concatenate([blame @ features, np.bincount(spelling, blame, letters.shape[0]) @ letters])
+        value = weight @ (np.logaddexp(0, log_odds) - target * log_odds) + _PENALTY / 2 * shrunk @ shrunk
+        return value, np.concatenate([gradient + _PENALTY * shrunk, error @ whole_line])
+
+    # Common features have far steeper gradients than rare ones. Evening them out saves most of the steps.
+    mass = (weight / lengths)[line]
+    spelling_mass = np.bincount(spelling, mass, letters.shape[0])
+    curvature = np.concatenate([mass @ features.power(2), spelling_mass @ letters.power(2), weight @ whole_line**2])
+    step = (_PENALTY + 0.02 * curvature) ** -0.5
+
+    def stepped(point: np.ndarray, softness: float) -> tuple[float, np.ndarray]:
+        value, gradient = loss(point * step, softness)
+        return value, gradient * step
+
+    point = np.zeros(len(step))
+    for softness, steps in _STAGES:
+        point = minimize(stepped, point, (softness,), "L-BFGS-B", True, options={"maxiter": steps, "maxcor": 6}).x
+    rows, runs = np.zeros(len(blocks) * len(corpus.keys)), np.zeros(1 << LETTER_BITS)
+    rows[used], runs[used_letters], base = np.split(point * step, cuts)
+    row_scale = np.where(np.arange(len(corpus.keys)) <= len(corpus.known), 1, _PAIR_SCALE)
+    return [
+        rows.reshape(len(blocks), -1).T * np.outer(row_scale, [scale for _, scale in blocks]),
+        runs * _LETTER_SCALE,
+        base,
+    ]
+
+
+def _one_hot(rows: np.ndarray, size: int) -> sparse.csr_array:
+    return sparse.csr_array(((rows != 0).astype(float), rows, np.arange(len(rows) + 1)), shape=(len(rows), size))
+
+
+def _neighbours(line: np.ndarray) -> sparse.csr_array:
+    """Which tokens are within reach of each other."""
+    offsets = range(-REACH, REACH + 1)
+    same_line = [line[abs(offset) :] == line[: len(line) - abs(offset)] for offset in offsets]
+    return sparse.diags_array(same_line, offsets=list(offsets), dtype=float).tocsr()
+
+
+def _letters(words: list[tuple[bytes, np.void]]) -> sparse.csr_array:
+    """A row of letter runs for each distinct word."""
+    out = np.empty(2 * MAX_LETTER_NGRAMS, np.int32)
+    runs = [
+        out[: spell(text, token["start"], token["end"], out)].copy()
+        if token["kind"] == WORD and token["word"] != NAME
+        else out[:0]
+        for text, token in words
+    ]
+    counts = np.array([len(run) for run in runs])
+    values = np.repeat(np.maximum(counts, 1) ** -0.5, counts)
+    return sparse.csr_array((values, np.concatenate(runs), np.cumsum([0, *counts])), (len(runs), 1 << LETTER_BITS))
+
+
+def _row_table(keys: list[int]) -> np.ndarray:
+    table = np.zeros((1 << (2 * len(keys)).bit_length(), 2), np.uint32)
+    for row, key in enumerate(keys[1:], 1):
+        slot = key % len(table)
+        while table[slot, 0]:
+            slot = (slot + 1) % len(table)
+        table[slot] = key, row
+    return table

@@ -1,0 +1,23 @@
+"""Trains the personality model."""
+
+from ..model import Model
+from ..training.corpus import TrainingData
+from .parts import RATING_PART, TAUGHT_PART, TONE_PART, RatingWeights, no_signs, no_words, pack
+from .portraits import portraits
+from .rating_fit import fit_ratings
+from .tone_data import read_conda, tone_folder, training_examples
+from .tone_fit import fit_tones
+
+
+def fit(data: TrainingData) -> dict[str, bytes]:
+    """The parts that the data can teach: the tones need the `tone/` corpora, and the ratings need rated games."""
+    parts = {}
+    if folder := tone_folder(data):
+        parts[TONE_PART] = pack(fit_tones(training_examples(folder, read_conda(folder), data.games)))
+    # Only the tones shape a portrait, so nothing else of the shipped model reaches the new weights.
+    reader = Model.shipped().with_parts(parts)
+    rated = [game for game in data.games if game.end and game.end.ratings]
+    if players := [portrait for game in rated for portrait in portraits(game.history, reader)]:
+        parts[RATING_PART] = pack(fit_ratings(players))
+        parts[TAUGHT_PART] = pack(RatingWeights.of(no_signs(), no_words()))
+    return parts
