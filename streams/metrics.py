@@ -30,7 +30,7 @@ class Metrics:
         self.all_private_games = counter("all_private_games", "Games flagged because every message was private.")
         self.recoveries = counter("recoveries", "Times that a Kafka error made a partition start again from its state.")
         self.lost_offsets = counter("lost_offsets", "Offsets that retention deleted before they were read.")
-        self.open_games = gauge("open_games", "Games that have not expired.")
+        self.open_games = gauge("open_games", "Games that have neither ended nor expired.")
         self.lag = gauge("lag", "Offsets that are published and not yet processed.")
         self.partitions = gauge("partitions", "Partitions that this process is working on.")
         self.latency = Histogram(

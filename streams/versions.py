@@ -13,6 +13,7 @@ No version is ever removed, so a restored game always finds its model.
 import hashlib
 import time
 from collections.abc import MutableMapping
+from itertools import groupby
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -106,7 +107,9 @@ class Shelf:
     def activations(self) -> list[Activation]:
         """Every change of the serving model, oldest first."""
         names = sorted(name for name in self._store if name.startswith("activation/"))
-        return [msgspec.json.decode(self._store[name], type=Activation) for name in names]
+        logged = (msgspec.json.decode(self._store[name], type=Activation) for name in names)
+        # Workers that start together all log the same change.
+        return [next(same) for _, same in groupby(logged, key=lambda activation: activation.version)]
 
     def versions(self) -> list[str]:
         return sorted(name.removeprefix("version/") for name in self._store if name.startswith("version/"))

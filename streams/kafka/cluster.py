@@ -4,7 +4,7 @@ import asyncio
 import logging
 import ssl
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -13,7 +13,7 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.conn import collect_hosts, create_conn
 
 from ...models.expiry import DAY
-from .settings import KafkaFailure, KafkaSettings
+from .settings import KafkaFailure, KafkaSettings, Outage
 
 log = logging.getLogger("tellstream")
 # aiokafka logs every retry of what it goes on to recover from. Whatever it gives up on is raised, and reported here.
@@ -128,6 +128,30 @@ async def _ensure_topic(admin: AIOKafkaAdminClient, topic: str, partitions: int)
         while not (found := (await admin.describe_topics([topic]))[0]["partitions"]):
             await asyncio.sleep(0.05)
     return len(found)
+
+
+async def persist(attempt: Callable[[], Awaitable[None]], name: str) -> None:
+    """Makes `attempt` again after each Kafka error that may pass."""
+    while True:
+        try:
+            return await attempt()
+        except (*TROUBLE, Outage) as error:
+            raise_if_lasting(error)
+            log.warning("%s will start again (%s)", name, describe(error))
+            await asyncio.sleep(1)
+
+
+async def together(*jobs: Coroutine[Any, Any, object]) -> None:
+    """Runs the jobs until one ends or this is cancelled. The rest are then cancelled in order, each waited for."""
+    tasks = [asyncio.create_task(job) for job in jobs]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            # aiokafka swallows a cancellation that lands while it is closing a client.
+            while task.cancel():
+                await asyncio.wait([task], timeout=15)
 
 
 async def close_quickly(closing: Awaitable[object], seconds: float = 3.0) -> None:

@@ -31,7 +31,7 @@ class Pieces:
             self._counts.pop(name, None)
 
     def records(self, name: str, value: bytes | None) -> list[Record]:
-        packed = b"" if value is None else lz4_encode(value, level=0)
+        packed = b"" if value is None else bytes(lz4_encode(value, level=0))
         pieces = [packed[start : start + _PIECE_BYTES] for start in range(0, len(packed), _PIECE_BYTES)]
         count, before = len(pieces), self._counts.get(name, 1)
         self.note(name, count)
@@ -76,7 +76,7 @@ class Mirror(MutableMapping[str, bytes]):
     def __getitem__(self, name: str) -> bytes:
         first = self._stored[name, 0]
         rest = (self._stored[name, number] for number in range(1, int.from_bytes(first[:2])))
-        return lz4_decode(b"".join([first[2:], *rest]))
+        return bytes(lz4_decode(b"".join([first[2:], *rest])))
 
     def __setitem__(self, name: str, value: bytes | None) -> None:
         records = self.pieces.records(name, value)

@@ -33,7 +33,6 @@ async def follow(
     """Committed predictions and rejections from `positions` on, without end. Close it with `contextlib.aclosing`.
 
     A batch, perhaps an empty one, comes at least once a second once there is a broker. Outages are waited out.
-    The Faust engine may repeat a prediction, so keep them unique on `game` and `n`.
     """
     topics = [settings.predictions, settings.rejected] if rejected else [settings.predictions]
     positions = dict(positions)

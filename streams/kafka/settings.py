@@ -10,10 +10,15 @@ if TYPE_CHECKING:
     from ssl import SSLContext
 
 SASL_MECHANISMS = ("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512")
+METRICS_PORT = 9464
 
 
 class KafkaFailure(Exception):
     """Kafka cannot be used as things stand. The message names the cause, and is fit to show."""
+
+
+class Outage(KafkaFailure):
+    """A failure that may pass."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,11 @@ class KafkaSettings:
     @property
     def models(self) -> str:
         return f"{self.prefix}.models"
+
+    @property
+    def workers(self) -> str:
+        """The workers' consumer group."""
+        return f"{self.prefix}.workers"
 
     @cached_property
     def ssl_context(self) -> "SSLContext | None":

@@ -2,15 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from ..versions import Shelf
 from .cluster import TROUBLE, Say, connect, describe, log, open_consumer, raise_if_lasting
 from .compacted import Mirror
-from .settings import KafkaFailure, KafkaSettings
-from .writer import Writer
+from .settings import KafkaSettings, Outage
+from .writer import TRANSACTION_SECONDS, Writer
 
 
 class KafkaShelf(Shelf):
@@ -23,43 +23,33 @@ class KafkaShelf(Shelf):
         self._consumer = consumer
         self._refreshing = asyncio.Lock()
 
-    async def refresh(self, end: int | None = None) -> bool:
-        """Whether the copy is now current. While the broker is away it stays as it was."""
-        try:
-            async with self._refreshing:
-                await self.mirror.refresh(self._consumer, end)
-        except TROUBLE as error:
-            raise_if_lasting(error)
-            return False
-        return True
+    async def refresh(self) -> None:
+        async with self._refreshing:
+            await self.mirror.refresh(self._consumer)
 
     async def save(self, writer: Writer | None = None) -> None:
-        """If this fails, the copy holds changes that the topic may lack: open the shelf again."""
+        """Returns when others can read the changes. After a failure, open the shelf again."""
         if not (records := self.mirror.take_unsaved()):
             return
-        if writer:
-            await writer.write({self.mirror.partition: records})
-        else:
-            async with Writer(self._settings) as own:
-                await own.write({self.mirror.partition: records})
+        async with nullcontext(writer) if writer else Writer(self._settings) as opened:
+            last = await opened.write({self.mirror.partition: records})
+        async with asyncio.timeout(2 * TRANSACTION_SECONDS):
+            while (await self._consumer.end_offsets([self.mirror.partition]))[self.mirror.partition] <= last:
+                await asyncio.sleep(0.02)
 
 
 @asynccontextmanager
 async def open_shelf(
     settings: KafkaSettings, *, say: Say = log.warning, patience: float | None = None
 ) -> AsyncIterator[KafkaShelf]:
-    """Waits for a broker and reads the topic. Kafka errors, within the block too, become `KafkaFailure`."""
+    """Waits for a broker and reads the topic. Kafka errors, within the block too, become a `KafkaFailure`."""
     await connect(settings, settings.models, say=say, patience=patience)
     mirror = Mirror(TopicPartition(settings.models, 0))
     try:
-        async with open_consumer(settings, fetch_max_wait_ms=100) as consumer:
+        async with open_consumer(settings, fetch_max_wait_ms=250) as consumer:
             consumer.assign([mirror.partition])
             await mirror.refresh(consumer)
             yield KafkaShelf(settings, consumer, mirror)
     except TROUBLE as error:
         raise_if_lasting(error)
         raise Outage(f"Kafka at {settings.hosts} failed ({describe(error)})") from None
-
-
-class Outage(KafkaFailure):
-    """A failure that may pass."""

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 from aiokafka import AIOKafkaProducer
+from aiokafka.errors import KafkaError
 from aiokafka.partitioner import murmur2
 
 from .cluster import close_quickly
@@ -16,6 +17,7 @@ Record = tuple[bytes | None, bytes | None]
 """A key and a value."""
 Outbox = Mapping[tuple[str, int], Sequence[Record]]
 """Records by topic and partition."""
+Headers = list[tuple[str, bytes]]
 
 TRANSACTION_SECONDS = 30
 _BATCH_BYTES = 512 << 10
@@ -62,34 +64,48 @@ class Writer:
         await close_quickly(asyncio.gather(stopping, return_exceptions=True))
         await close_quickly(self._producer.client.close())
 
-    async def write(self, outbox: Outbox) -> None:
-        """Returns once every record is acknowledged and, in a transaction, committed."""
-        async with asyncio.timeout(TRANSACTION_SECONDS):
-            if self._transactional:
-                await self._producer.begin_transaction()
-            sent: list[asyncio.Future[Any]] = []
-            try:
-                for (topic, partition), records in outbox.items():
-                    await self._send(topic, partition, records, sent)
-            finally:
-                acknowledged = asyncio.gather(*sent, return_exceptions=True)
-            # aiokafka would commit a transaction in which a batch had failed.
-            for outcome in await acknowledged:
-                if isinstance(outcome, BaseException):
-                    raise outcome
-            if self._transactional:
-                await self._producer.commit_transaction()
+    async def write(self, outbox: Outbox, headers: Mapping[str, Headers] | None = None) -> int:
+        """Returns the last batch's offset once all are acknowledged and, in a transaction, committed.
 
-    async def _send(self, topic: str, partition: int, records: Sequence[Record], sent: list[Any]) -> None:
+        `headers` are for every record of a topic.
+        """
+        try:
+            async with asyncio.timeout(TRANSACTION_SECONDS):
+                return await self._write(outbox, headers or {})
+        except AssertionError as error:
+            # This is how aiokafka refuses to go on with a producer that has failed in the background.
+            raise KafkaError(f"the producer has failed: {error}") from None
+
+    async def _write(self, outbox: Outbox, headers: Mapping[str, Headers]) -> int:
+        if self._transactional:
+            await self._producer.begin_transaction()
+        sent: list[asyncio.Future[Any]] = []
+        try:
+            for (topic, partition), records in outbox.items():
+                await self._send(topic, partition, records, headers.get(topic, []), sent)
+        finally:
+            acknowledged = asyncio.gather(*sent, return_exceptions=True)
+        # aiokafka would commit a transaction in which a batch had failed.
+        outcomes = await acknowledged
+        for outcome in outcomes:
+            if isinstance(outcome, BaseException):
+                raise outcome
+        if self._transactional:
+            await self._producer.commit_transaction()
+        return getattr(outcomes[-1], "offset", -1) if outcomes else -1
+
+    async def _send(
+        self, topic: str, partition: int, records: Sequence[Record], headers: Headers, sent: list[Any]
+    ) -> None:
         producer = self._producer
         if not self._transactional and len(records) < _OWN_BATCH_FROM:
             for key, value in records:
-                sent.append(await producer.send(topic, value, key, partition))
+                sent.append(await producer.send(topic, value, key, partition, headers=headers))
             return
         now = int(time.time() * 1000)
         batch = producer.create_batch()
         for key, value in records:
-            while batch.append(timestamp=now, key=key, value=value) is None:
+            while batch.append(timestamp=now, key=key, value=value, headers=headers) is None:
                 sent.append(await producer.send_batch(batch, topic, partition=partition))
                 batch = producer.create_batch()
         if records:

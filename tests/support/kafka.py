@@ -19,3 +19,13 @@ def kafka():
 def prefix():
     """A topic prefix that no other test uses."""
     return f"test-{uuid.uuid4().hex[:10]}"
+
+
+@pytest.fixture
+def stream(kafka):
+    """Fresh topics on the shared broker. Processes started through it end with the test."""
+    from .kafka_rig import Stream
+
+    with Stream(kafka) as stream:
+        yield stream
+        stream.show_output()

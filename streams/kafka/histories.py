@@ -1,0 +1,59 @@
+"""The learner's copy of recent predictions, from which it reads a game's history when a lesson arrives."""
+
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+
+from .settings import KafkaFailure
+
+_FORMAT = 1
+_SCHEMA = f"""
+CREATE TABLE IF NOT EXISTS games (id INTEGER PRIMARY KEY, game BLOB UNIQUE, active_at INTEGER);
+CREATE TABLE IF NOT EXISTS predictions (game INTEGER, n INTEGER, body BLOB, UNIQUE (game, n));
+CREATE TABLE IF NOT EXISTS positions (partition INTEGER PRIMARY KEY, next INTEGER);
+PRAGMA user_version = {_FORMAT};
+"""
+
+
+class Histories:
+    """Only a cache of the predictions topic. With no `file` it is a temporary one, which SQLite removes."""
+
+    def __init__(self, file: Path | None) -> None:
+        try:
+            if file:
+                file.parent.mkdir(parents=True, exist_ok=True)
+            self._db = sqlite3.connect(file or "")
+            if (found := self._db.execute("PRAGMA user_version").fetchone()[0]) not in (0, _FORMAT):
+                raise KafkaFailure(f"{file} has format {found}; this release reads {_FORMAT}. It is safe to delete")
+            self._db.executescript(_SCHEMA)
+        except (OSError, sqlite3.Error) as error:
+            raise KafkaFailure(f"cannot keep histories in {file}: {error}") from None
+
+    def positions(self) -> dict[int, int]:
+        return dict(self._db.execute("SELECT partition, next FROM positions"))
+
+    def add(self, rows: list[tuple[bytes, int, bytes, int]], positions: Iterable[tuple[int, int]]) -> None:
+        """Each row is a game, an `n`, a prediction and its time in milliseconds."""
+        with self._db as db:
+            db.executemany(
+                "INSERT INTO games (game, active_at) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET active_at = ?2",
+                {game: at for game, _, _, at in rows}.items(),
+            )
+            db.executemany(
+                "INSERT OR REPLACE INTO predictions SELECT id, ?2, ?3 FROM games WHERE game = ?1",
+                (row[:3] for row in rows),
+            )
+            db.executemany("INSERT OR REPLACE INTO positions VALUES (?, ?)", positions)
+
+    def up_to(self, game: bytes, n: int) -> list[bytes]:
+        query = "SELECT body FROM predictions WHERE game = (SELECT id FROM games WHERE game = ?) AND n <= ? ORDER BY n"
+        return [body for (body,) in self._db.execute(query, (game, n))]
+
+    def drop_idle_since(self, milliseconds: float) -> None:
+        with self._db as db:
+            idle = "SELECT id FROM games WHERE active_at < ?"
+            db.execute(f"DELETE FROM predictions WHERE game IN ({idle})", (milliseconds,))
+            db.execute("DELETE FROM games WHERE active_at < ?", (milliseconds,))
+
+    def close(self) -> None:
+        self._db.close()
