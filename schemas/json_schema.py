@@ -1,5 +1,6 @@
 """JSON Schemas, generated from the types."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -10,9 +11,10 @@ from .predictions import Analysis, Private
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
-def components(ref_template: str = "#/$defs/{name}") -> dict[str, Any]:
-    """Every named type, with `Event` and `Prediction` among them, for embedding in a larger document."""
-    (event, analysis, private), named = msgspec.json.schema_components([Event, Analysis, Private], ref_template=ref_template)
+def components(ref_template: str = "#/$defs/{name}", more: Iterable[type] = ()) -> dict[str, Any]:
+    """Every named type, with `Event`, `Prediction` and `more` among them, for embedding in a larger document."""
+    types = [Event, Analysis, Private, *more]
+    (event, analysis, private, *_), named = msgspec.json.schema_components(types, ref_template=ref_template)
     named["Message"]["required"].remove("type")
     named["Event"] = {"title": "Event", "anyOf": event["anyOf"]}
     named["Prediction"] = {
@@ -25,7 +27,10 @@ def components(ref_template: str = "#/$defs/{name}") -> dict[str, Any]:
     return named
 
 
-def json_schema(name: str) -> dict[str, Any]:
-    """A self-contained schema for `Event` or `Prediction`."""
+def json_schema(name: str | None = None) -> dict[str, Any]:
+    """A self-contained schema for `Event` or `Prediction`, or with no name for either."""
     named = components()
+    if name is None:
+        either = [{"$ref": f"#/$defs/{each}"} for each in ("Event", "Prediction")]
+        return {"$schema": _DIALECT, "anyOf": either, "$defs": named}
     return {"$schema": _DIALECT, **named.pop(name), "$defs": named}

@@ -1,0 +1,130 @@
+"""`tellstream models`."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+from click.core import ParameterSource
+
+from ...streams.kafka.settings import KafkaSettings
+from .kafka_options import kafka_options
+from .options import Command, Failure
+from .serving import data_option, storage_failures
+
+if TYPE_CHECKING:
+    from ...streams.versions import Shelf
+
+T = TypeVar("T")
+_KAFKA_PATIENCE = 15
+
+
+class _ListsByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names):
+            # The place may come first, as in `models --data DIR rollback`.
+            name = next((arg for arg in args if arg in self.commands), None)
+            args = [name or "list", *(arg for arg in args if arg is not name)]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=_ListsByDefault)
+def command() -> None:
+    """List the model versions of a data folder or of Kafka, roll back to one, or save one."""
+
+
+def _place_options(function: Command) -> Command:
+    return data_option(kafka_options(function))
+
+
+@command.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@_place_options
+def list_versions(as_json: bool, **place: Any) -> None:
+    """Show the versions and the learner's record. This is the default."""
+    import msgspec
+
+    from ...models.experiments.results import ResultTable
+    from ...streams.embedded.shelf import describe_models
+    from .printing import print_json, print_tables
+
+    models = _with_shelf(lambda shelf: describe_models(shelf, {}), **place)
+    if as_json:
+        print_json(msgspec.to_builtins(models))
+        return
+    versions = [(it.version, "serving" if it.serving else "", _spell(it.added_at), it.reason) for it in models.versions]
+    standings = [msgspec.structs.astuple(standing) for standing in models.standings]
+    columns = ("task", "lessons", "drifts", "accuracy", "serving loss", "challenger loss")
+    print_tables(
+        [
+            ResultTable("Versions", ("version", "", "added (UTC)", "why"), versions),
+            ResultTable("Learning", columns, standings, note="" if standings else "Nothing has been learned yet."),
+        ]
+    )
+
+
+@command.command()
+@click.argument("version", required=False)
+@_place_options
+def rollback(version: str | None, **place: Any) -> None:
+    """Give new games VERSION, or else the version that the serving one replaced. Running games keep theirs."""
+
+    def roll_back(shelf: "Shelf") -> str:
+        serving = shelf.serving()
+        target = version or next((it.previous for it in shelf.activations() if it.version == serving), None)
+        if target is None:
+            raise Failure("the serving model replaced no other; name a version from `tellstream models`")
+        if target != serving:
+            shelf.activate(target, f"rolled back from {serving}")
+        return target
+
+    click.echo(f"New games get model {_with_shelf(roll_back, **place)}.")
+
+
+@command.command()
+@click.argument("version")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@_place_options
+def save(version: str, folder: Path, **place: Any) -> None:
+    """Write VERSION to FOLDER, for use with --model."""
+    model = _with_shelf(lambda shelf: shelf.get(version), **place)
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise Failure(f"{folder} is not empty")
+        model.save(folder)
+    except OSError as error:
+        raise Failure(f"{folder} cannot be written: {error.strerror}") from None
+    click.echo(f"Saved model {version} in {folder}.")
+
+
+def _with_shelf(use: Callable[["Shelf"], T], data: Path, kafka: KafkaSettings | None) -> T:
+    import asyncio
+
+    from ...streams.embedded.shelf import MODELS_FILE, FolderShelf
+
+    source = click.get_current_context().get_parameter_source
+    folder_named = source("data") is ParameterSource.COMMANDLINE and source("kafka") is not ParameterSource.COMMANDLINE
+    with storage_failures():
+        if kafka and not folder_named:
+            return asyncio.run(_with_kafka_shelf(use, kafka))
+        if not (data / MODELS_FILE).is_file():
+            raise Failure(f"{data} holds no model versions; give the --data of `tellstream serve`, or --kafka")
+        shelf = FolderShelf(data)
+        with shelf.writing():
+            return use(shelf)
+
+
+async def _with_kafka_shelf(use: Callable[["Shelf"], T], kafka: KafkaSettings) -> T:
+    from ...streams.kafka.shelf import open_shelf
+
+    async with open_shelf(kafka, patience=_KAFKA_PATIENCE) as shelf:
+        if shelf.serving() is None:
+            raise Failure(f"{kafka.models} holds no model versions; a worker adds its own when it starts")
+        result = use(shelf)
+        await shelf.save()
+        return result
+
+
+def _spell(at: float | None) -> str:
+    return "" if at is None else f"{datetime.fromtimestamp(at, UTC):%Y-%m-%d %H:%M}"

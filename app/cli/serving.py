@@ -1,0 +1,92 @@
+"""What the server's commands share: its folder, where to listen, who may connect, and running until stopped."""
+
+import functools
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from .options import Command, Failure
+
+if TYPE_CHECKING:
+    from ...streams.embedded.runtime import Runtime
+    from ..web.access import Access
+
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="tellstream-data",
+    envvar="TELLSTREAM_DATA",
+    show_envvar=True,
+    help="The folder of the server's SQLite files.",
+)
+
+
+class Door(NamedTuple):
+    host: str
+    port: int
+    access: "Access"
+
+
+def door_options(command: Command) -> Command:
+    """Adds the address and the tokens, and passes them as `door`."""
+
+    def token(name: str, meaning: str) -> Callable[[Command], Command]:
+        variable = f"TELLSTREAM_{name.upper()}_TOKEN"
+        return click.option(f"--{name}-token", envvar=variable, show_envvar=True, metavar="TOKEN", help=meaning)
+
+    @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free port.")
+    @click.option("--host", default="127.0.0.1", help="Any address but loopback needs both tokens.")
+    @token("publish", "Lets a game server publish events.")
+    @token("moderate", "Lets a moderator view, label, dismiss and delete.")
+    @functools.wraps(command)
+    def with_door(port: int, host: str, publish_token: str | None, moderate_token: str | None, **options: Any) -> Any:
+        from ..web.access import Access
+
+        access = Access(publish_token, moderate_token)
+        try:
+            access.validate(host)
+        except ValueError as error:
+            raise Failure(str(error)) from None
+        return command(door=Door(host, port, access), **options)
+
+    return with_door
+
+
+@contextmanager
+def storage_failures() -> Iterator[None]:
+    from ...models.model import ModelError
+    from ...streams.embedded.database import StorageError
+
+    try:
+        yield
+    except (StorageError, ModelError) as error:
+        raise Failure(str(error)) from None
+
+
+def run_server(runtime: "Runtime", door: Door, *beside: Callable[[], Awaitable[None]]) -> None:
+    import asyncio
+    import gc
+    import logging
+    import sys
+
+    from ..web.server import CannotListen, serve
+
+    def announce(url: str) -> None:
+        click.echo(f"The dashboard and the API are at {url} (Ctrl-C stops them)", err=True)
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("tellstream").setLevel(logging.INFO)
+    # Neither a full collection over the libraries' objects nor a thread's long turn may hold up the event loop.
+    gc.freeze()
+    sys.setswitchinterval(0.0005)
+    try:
+        asyncio.run(serve(runtime, door.access, (door.host, door.port), announce, *beside))
+    except CannotListen as error:
+        raise Failure(
+            f"cannot listen on {door.host} port {door.port} ({error}); try another --port or --host"
+        ) from None
+    finally:
+        runtime.close()
