@@ -54,7 +54,8 @@ def cue_counts(lines: list[str]) -> dict[str, float]:
         "type-token ratio": len(stems) / max(stems.total(), 1),
         "words": stems.total(),
         "words per line": stems.total() / max(len(lines), 1),
-    } | {name: counts[name] for name in _COUNTED}
+        **{name: counts[name] for name in _COUNTED},
+    }
 
 
 def _read(lines: Iterable[str]) -> tuple[Counter[str], Counter[str]]:

@@ -55,7 +55,8 @@ TREE = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_st
 
 def count_words(texts: list[str]) -> Any:
     """The bag of words, unstemmed, with marks as words. A column that no training row uses teaches nothing."""
-    return CountVectorizer(token_pattern=_TOKEN).fit_transform([text.strip() or "." for text in texts]).astype(float)
+    counts: Any = CountVectorizer(token_pattern=_TOKEN).fit_transform([text.strip() or "." for text in texts])
+    return counts.astype(float)
 
 
 @dataclass
@@ -105,11 +106,15 @@ def families(problem: Problem) -> ResultTable:
 
 
 def kernels(problem: Problem) -> ResultTable:
-    models = {f"polynomial, degree {degree}": SVC(kernel="poly", degree=degree, gamma=1.0) for degree in range(1, 6)}
+    models = {f"polynomial, degree {degree}": _svm(kernel="poly", degree=degree, gamma=1.0) for degree in range(1, 6)}
     models |= {
-        f"RBF, gamma {gamma:g}, C {cost}": SVC(gamma=gamma, C=cost) for gamma in (0.01, 0.1, 1.0) for cost in (1, 2)
+        f"RBF, gamma {gamma:g}, C {cost}": _svm(gamma=gamma, C=cost) for gamma in (0.01, 0.1, 1.0) for cost in (1, 2)
     }
     return problem.compare("SVM kernels", models)
+
+
+def _svm(**settings: Any) -> SVC:
+    return SVC(**settings)
 
 
 def selection(problem: Problem) -> ResultTable:

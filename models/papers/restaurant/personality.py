@@ -75,7 +75,7 @@ def _problem(title: str, players: Sequence[Rated], labels: Sequence[Any], folds:
     deeds = np.hstack([deeds.clip(min=0), -deeds.clip(max=0)])
     rows = sparse.hstack([sparse.csr_matrix(deeds), count_words([player.text for player in players])], "csr")
     weighting = make_column_transformer(
-        (MaxAbsScaler(), slice(deeds.shape[1])), remainder=TfidfTransformer(), sparse_threshold=1
+        (MaxAbsScaler(), slice(deeds.shape[1])), (TfidfTransformer(), slice(deeds.shape[1], None)), sparse_threshold=1
     )
     games = np.array([player.game for player in players])
     description = f"{len(players):,} players from {len(set(games)):,} games"
@@ -110,7 +110,7 @@ def _traits(players: Sequence[Rated], folds: int) -> list[Experiment]:
         return not_run("Five traits, their combinations and the top three", reason)
     natural = _problem("Five traits", players, labels, folds)
     drawn = equal_priors(labels, min(_MOST_A_TRAIT, *Counter(labels).values()))
-    equal = _problem("Five traits", [players[row] for row in drawn], natural.labels[drawn], folds)
+    equal = _problem("Five traits", [players[row] for row in drawn], [labels[row] for row in drawn], folds)
     held = np.array([[trait in player.traits for trait in TRAITS] for player in players])
     combined = replace(natural, title="Trait combinations", labels=np.array(["+".join(p.traits) for p in players]))
     return [

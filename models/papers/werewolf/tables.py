@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfTransformer
@@ -70,7 +69,9 @@ def feature_selection(players: Players) -> ResultTable:
         pipeline = make_pipeline(StandardScaler(), selector, _LOGISTIC)
         models.append((name, pipeline, players.cues))
         kept = (
-            clone(pipeline[:-1]).fit(players.cues[drawn], players.wolf[drawn]).get_feature_names_out(players.cue_names)
+            make_pipeline(StandardScaler(), selector)
+            .fit(players.cues[drawn], players.wolf[drawn])
+            .get_feature_names_out(players.cue_names)
         )
         note += f' "{name}" keeps {", ".join(kept)}.'
     return _table(players, "Table 2, feature selection for logistic regression", "Cues", models, note)
@@ -84,7 +85,9 @@ def syntax(players: Players) -> ResultTable:
     rows = {name: sparse.hstack([players.cues, players.syntax(kinds)], "csr") for name, kinds in _SYNTAX_SETS.items()}
     models = [("cues alone", _BASELINE, players.cues)]
     models += [(name, make_pipeline(MaxAbsScaler(), _LOGISTIC), matrix) for name, matrix in rows.items()]
-    weighted = make_column_transformer((MaxAbsScaler(), slice(cues)), remainder=TfidfTransformer(), sparse_threshold=1)
+    weighted = make_column_transformer(
+        (MaxAbsScaler(), slice(cues)), (TfidfTransformer(), slice(cues, None)), sparse_threshold=1
+    )
     models.append(("POS+syn, tf-idf", make_pipeline(weighted, _LOGISTIC), rows["POS+syn"]))
     models.append(("the same, ridge 1", make_pipeline(weighted, LogisticRegression()), rows["POS+syn"]))
     note = (
