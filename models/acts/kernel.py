@@ -8,7 +8,7 @@ import numpy as np
 from ...schemas.events import ACTS
 from ..compiled import kernel
 from ..network.feature_kernel import PAIR_SLOT, SLOTS, WORD_SLOT
-from ..network.kernel import FEATURES, Network, run, sum_share
+from ..network.kernel import FEATURES, Network, add_cues, run, sum_share
 from ..text.word_kernel import bucket
 from .context_kernel import CUE_COUNT, ROOM_FIELDS, SEAT_FIELDS, read_cues, remember
 
@@ -64,10 +64,7 @@ def score_acts(
     read_cues(line, seats, room, speaker, when, cues)
     # Context holds what the words alone suggest, so that a mistake cannot feed on itself.
     remember(line, seats, room, speaker, when, best_of(scores))
-    for cue in range(CUE_COUNT):
-        row = weights.cues[cue, cues[cue]]
-        for act in range(len(scores)):
-            scores[act] += row[act]
+    add_cues(weights.cues, cues, scores)
     if len(weights.corrections) > 0:
         _correct(weights.corrections, work[FEATURES:].view(np.uint32)[:count], scores)
 

@@ -2,19 +2,19 @@
 
 import random
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ...schemas.events import ACTS
+from ...schemas.events import ACTS, MAX_PLAYERS
 from ..model import pack_arrays
+from ..network.context import Judged, fit_context
 from ..network.kernel import Network
 from ..network.learn_kernel import Rates
 from ..network.learner import Examples, Learner, features_of, scores_of
 from ..network.stored import network_arrays
 from ..training.corpus import LabelledGame, TrainingData, split_by_game
 from . import PART
-from .context import cues_of, fit_context
+from .context_kernel import CUE_COUNT, CUE_VALUES, ROOM_FIELDS, SEAT_FIELDS, read_cues, remember
 from .lines import said_in
 from .material import Lesson, Texts, labelled_lessons, own_lessons, taught_lessons
 from .noise import retyped
@@ -28,24 +28,15 @@ _TUNING_EPOCHS = 3
 _INNER_FOLDS = 3
 
 
-class Judged(NamedTuple):
-    """Labelled lines, scored by a network that had not seen their game."""
-
-    scores: np.ndarray
-    cues: np.ndarray
-    acts: np.ndarray
-    games: np.ndarray
-
-
 def fit(data: TrainingData) -> dict[str, bytes]:
     """The act model's parts, from scratch."""
     return _parts(*fit_network(data))
 
 
-def fit_network(data: TrainingData) -> tuple[Network, Judged]:
+def fit_network(data: TrainingData, taught: bool = True) -> tuple[Network, Judged]:
     games = trainable(data.games)
     texts = Texts(data)
-    course = _Course(games, labelled_lessons(texts), taught_lessons(texts))
+    course = _Course(games, labelled_lessons(texts), taught_lessons(texts) if taught else [])
     learner = Learner.untrained(course.features, len(ACTS), _BITS, _WIDTH)
     examples = course.examples(learner)
     learner.study(examples, course.general, _EPOCHS, _RATES)
@@ -56,20 +47,23 @@ def trainable(games: Sequence[LabelledGame]) -> list[LabelledGame]:
     return [game for game in games if game.acts and game.source not in EVALUATION_ONLY]
 
 
-def judge(network: Network, games: Sequence[LabelledGame]) -> Judged:
-    parts = [Judged(np.zeros((0, len(ACTS))), cues_of([], []), np.zeros(0, int), np.zeros(0, str))]
+def judge(network: Network, games: Sequence[LabelledGame]) -> list[Judged]:
+    """Each game's labelled lines, with the scores and cues that the kernel would give them."""
+    parts = []
     for game in games:
         talk = list(said_in(game.history))
-        scores = scores_of(network, [features_of(*said.tokens()) for said in talk])
+        lines = [said.tokens() for said in talk]
+        scores = scores_of(network, [features_of(*line) for line in lines])
+        seats = np.zeros(MAX_PLAYERS, np.dtype(SEAT_FIELDS, align=True))
+        room = np.zeros(1, np.dtype(ROOM_FIELDS, align=True))[0]
+        cues = np.zeros((len(talk), CUE_COUNT), np.int64)
+        for said, (_, line), act, out in zip(talk, lines, scores.argmax(axis=1), cues, strict=True):
+            read_cues(line, seats, room, said.speaker, said.when, out)
+            remember(line, seats, room, said.speaker, said.when, act)
         rows = [row for row, said in enumerate(talk) if said.n in game.acts]
         acts = np.array([ACTS.index(game.acts[talk[row].n]) for row in rows], int)
-        cues = cues_of(talk, scores.argmax(axis=1))
         parts.append(Judged(scores[rows], cues[rows], acts, np.full(len(rows), game.id)))
-    return joined(parts)
-
-
-def joined(parts: Sequence[Judged]) -> Judged:
-    return Judged(*map(np.concatenate, zip(*parts, strict=True)))
+    return parts
 
 
 class _Course:
@@ -107,10 +101,10 @@ class _Course:
             return copy.network()
 
         splits = split_by_game(self.games, _INNER_FOLDS)
-        return tuned(self.games), joined([judge(tuned(seen), unseen) for seen, unseen in splits])
+        parts = [part for seen, unseen in splits for part in judge(tuned(seen), unseen)]
+        return tuned(self.games), Judged.joined(parts, len(ACTS), CUE_COUNT)
 
 
 def _parts(network: Network, judged: Judged) -> dict[str, bytes]:
-    context = fit_context(judged.scores, judged.cues, judged.acts)
-    calibrated = network._replace(bias=network.bias * context.scale)
-    return {PART: pack_arrays(**network_arrays(calibrated), cues=context.table)}
+    context = fit_context(judged, CUE_VALUES)
+    return {PART: pack_arrays(**network_arrays(context.calibrated(network)), cues=context.table)}

@@ -30,7 +30,7 @@ def _stop(text: bytes, line: np.ndarray, index: int) -> int:
 
 @kernel
 def _spelling(text: bytes, start: int, end: int) -> tuple[int, int]:
-    """Two looser views of a word: its first letter with its set of consonants, which most typos keep, and its ending."""
+    """A word's first letter with its set of consonants, which most typos keep, and its last three letters."""
     consonants = ending = 0
     for position in range(start, min(end, start + _MAX_LETTERS)):
         letter = int(LOWERED[text[position]])

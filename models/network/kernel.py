@@ -97,3 +97,12 @@ def run(network: Network, text: bytes, line: np.ndarray, work: np.ndarray) -> in
     count = describe(text, line, features)
     score(network, features[:count], work)
     return count
+
+
+@kernel
+def add_cues(table: np.ndarray, cues: np.ndarray, scores: np.ndarray) -> None:
+    """Adds each cue's row of a table from `fit_context`."""
+    for cue in range(len(table)):
+        row = table[cue, cues[cue]]
+        for output in range(len(scores)):
+            scores[output] += row[output]
