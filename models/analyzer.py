@@ -11,6 +11,7 @@ from ..schemas.codec import InvalidEvent, decode_event, encode, unix_time
 from ..schemas.events import Event, GameEnd, GameStart, Label, Message
 from ..schemas.predictions import Analysis, Private, Rejection, Repeat
 from ..schemas.state import StateRecord
+from .engine import Engine
 from .expiry import Expiry
 from .game import Game
 from .model import Model, ModelError
@@ -80,7 +81,7 @@ class Analyzer:
         if game is not None and at > game.active_at:
             game = self._aged(game, at)
         if game is None:
-            game = Game(event.game, self.model.version, Table(self.model), at)
+            game = Game(event.game, self.model.version, Table(self.model.derived(Engine)), at)
         echo = encode(event)
         seq = event.seq
         digest = xxh32_intdigest(echo)

@@ -1,8 +1,9 @@
 """A model's parts, unpacked for use."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from . import acts, deception, moves, personality
 from .compiled import Direct
@@ -11,6 +12,7 @@ from .model import Model
 
 CODERS = "coders"
 PROFILE = "profile"
+SYNTAX = "syntax"
 
 
 class Engine:
@@ -21,12 +23,27 @@ class Engine:
         self.weights = Weights(acts.load(model), moves.load(model), personality.load(model), deception.load(model))
         self.read_line = Direct(read_line)
         self.coders = _load_coders(model)
+        self.syntax = _load_syntax(model)
+
+    def with_deception(self, weights: deception.Weights) -> Self:
+        """A copy that scores suspicion with other weights, for training."""
+        other = copy(self)
+        other.weights = self.weights._replace(deception=weights)
+        return other
 
     @cached_property
     def profiler(self) -> Any:
         from .oneshot.profiler import Profiler
 
         return Profiler.from_files(self.model.folder(PROFILE))
+
+
+def _load_syntax(model: Model) -> Callable[[str], float] | None:
+    if not (files := model.folder(SYNTAX)):
+        return None
+    from .syntax.model import SyntaxModel
+
+    return SyntaxModel.from_files(files).evidence
 
 
 def _load_coders(model: Model) -> dict[str, Callable[[str], str]]:

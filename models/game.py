@@ -6,6 +6,7 @@ from typing import Self
 import msgspec
 
 from ..schemas.state import SNAPSHOT_PART, STATE_FORMAT, GameState, StateRecord
+from .engine import Engine
 from .expiry import Expiry
 from .ledger import Ledger
 from .model import Model
@@ -101,7 +102,7 @@ class Game:
             raise StateError(f"game {game_id!r} has no readable snapshot: {error!r}") from None
         if saved.format != STATE_FORMAT:
             raise StateError(f"game {game_id!r} has state format {saved.format}; this release reads {STATE_FORMAT}")
-        table = Table.restore(saved.table, model_of(saved.model)) if saved.table else None
+        table = Table.restore(saved.table, model_of(saved.model).derived(Engine)) if saved.table else None
         game = cls(game_id, saved.model, table, saved.active_at)
         game.n = saved.n
         game.public = frozenset(saved.public)

@@ -8,6 +8,7 @@ import msgspec
 from ..schemas.codec import unix_time
 from ..schemas.events import Event, Message
 from ..schemas.predictions import Analysis, Private
+from .engine import Engine
 from .model import Model
 from .table import Table
 
@@ -38,10 +39,10 @@ def read_history(predictions: Iterable[bytes]) -> History:
     return [(n, event) for n, event in echoes if not isinstance(event, Private)]
 
 
-def rerun(history: History, model: Model) -> Iterator[Step]:
-    table = Table(model)
+def rerun(history: History, model: Model | Engine) -> Iterator[Step]:
+    table = Table(model if isinstance(model, Engine) else model.derived(Engine))
     for n, event in history:
-        analysis = Analysis(n, model.version)
+        analysis = Analysis(n, table.engine.model.version)
         if isinstance(event, Message):
             table.hear(event, unix_time(event.ts), analysis)
         else:

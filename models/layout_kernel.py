@@ -3,7 +3,7 @@
 import numpy as np
 
 from .acts import kernel as acts
-from .deception import kernel as deception
+from .deception import sums_kernel as deception
 from .moves import kernel as moves
 from .personality import kernel as personality
 

@@ -7,6 +7,7 @@ import numpy as np
 from .acts import kernel as acts
 from .compiled import kernel
 from .deception import kernel as deception
+from .game_arrays import Arrays
 from .moves import kernel as moves
 from .personality import kernel as personality
 from .text.name_kernel import tokenize
@@ -18,17 +19,6 @@ class Weights(NamedTuple):
     moves: moves.Weights
     personality: personality.Weights
     deception: deception.Weights
-
-
-class Arrays(NamedTuple):
-    """One game. `seats`, `room` and `pairs` are its state, and the rest follows from that and the roster."""
-
-    seats: np.ndarray
-    room: np.ndarray
-    pairs: np.ndarray
-    keys: np.ndarray
-    counts: np.ndarray
-    board: np.ndarray
 
 
 @kernel
@@ -50,6 +40,5 @@ def read_line(
     if room["werewolf"]:
         accused, also_accused, claim = moves.read_moves(weights.moves, text, line, seats, room, speaker, act, work)
         if scored != NOBODY:
-            deception.read_line(weights.deception, line, seats, room, game.pairs, scored, when, work)
-            deception.publish(seats, game.pairs, game.counts, game.board, work)
+            deception.read_line(weights.deception, game, line, scored, when, work)
     return act, rounded(act_p), rounded(rude), accused, also_accused, claim

@@ -11,7 +11,7 @@ from .text.token_kernel import MAX_TOKENS, TOKEN
 class _Scratch(threading.local):
     def __init__(self) -> None:
         self.tokens = np.empty(MAX_TOKENS, TOKEN)
-        self.work = np.empty((MAX_PLAYERS + 16) ** 2)
+        self.work = np.empty((MAX_PLAYERS + 24) ** 2)
 
 
 scratch = _Scratch()

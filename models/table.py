@@ -13,9 +13,8 @@ from ..schemas.predictions import Analysis, Personality
 from ..schemas.state import TableState
 from . import deception, moves
 from .engine import Engine
+from .game_arrays import Arrays
 from .layout_kernel import ROOM, SEAT
-from .line_kernel import Arrays
-from .model import Model
 from .personality import Conduct, rate
 from .roster import Roster
 from .scratch import scratch
@@ -30,7 +29,7 @@ _EMPTY = Arrays(
     pairs=np.zeros((deception.PAIR_SUMS, 0, 0), np.float32),
     keys=empty_keys(0),
     counts=np.ones(1),
-    board=np.zeros(0, np.uint8),
+    board=np.frombuffer(bytearray(b"{}"), np.uint8),
 )
 
 
@@ -39,8 +38,8 @@ class Table:
 
     __slots__ = ("arrays", "conduct", "ended", "engine", "kind", "roster", "started", "suspicion", "wolves")
 
-    def __init__(self, model: Model) -> None:
-        self.engine = model.derived(Engine)
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
         self.kind: Kind = "werewolf"
         self.started = False
         self.ended = False
@@ -58,6 +57,8 @@ class Table:
             seat = self._seat(event.player)
         engine = self.engine
         when = nan if when is None else when
+        if engine.syntax and self.kind == "werewolf" and self._scored(seat):
+            self.arrays.seats["syntax"][seat] += engine.syntax(event.text)
         act, analysis.act_p, analysis.rude, accused, also_accused, claim = engine.read_line.call(
             engine.weights, self.arrays, scratch.tokens, scratch.work, prepare(event.text), seat, when
         )
@@ -92,22 +93,22 @@ class Table:
                 analysis.personality = self._personalities(np.flatnonzero(~self.arrays.seats["outsider"]).tolist())
 
     def _apply(self, event: Event, when: float) -> None:
-        weights = self.engine.weights.deception
         match event:
-            case events.Vote():
+            case events.Vote() if self.kind == "werewolf":
                 if self._scored(seat := self._seat(event.player)):
                     target = self.roster.seat_of.get(event.target, NOBODY)
                     target = target if self._scored(target) else NOBODY
-                    deception.vote(weights, self.arrays, seat, target, bool(event.abstain), when)
+                    deception.vote(self.engine.weights.deception, self.arrays, seat, target, bool(event.abstain))
             case events.Phase():
-                deception.phase(weights, self.arrays, event.phase)
+                deception.phase(self.arrays, event.phase == "day")
+                self._rescore()
             case events.Elimination():
                 if (seat := self._seat(event.player)) != NOBODY:
-                    deception.eliminate(weights, self.arrays, seat, event.cause, event.team or None)
+                    deception.eliminate(self.arrays, seat, event.cause, event.team or None)
                     self._refresh()
             case events.Reveal():
                 if (seat := self._seat(event.player)) != NOBODY:
-                    deception.reveal(weights, self.arrays, seat, event.team)
+                    deception.reveal(self.arrays, seat, event.team)
                     self._refresh()
             case events.Action():
                 if self._scored(seat := self._seat(event.player)):
@@ -115,8 +116,6 @@ class Table:
             case events.Alias():
                 if (seat := self._seat(event.player)) != NOBODY:
                     self.roster.also_call(seat, event.name)
-                    if self._scored(seat):
-                        deception.rename(weights, self.arrays, seat)
                     self._refresh(names=True)
             case events.Join():
                 self._join(event)
@@ -155,7 +154,7 @@ class Table:
         self.roster.add([event.player], "player")
         self._set_wolves(event.wolves)
         self._grow()
-        deception.revive(self.engine.weights.deception, self.arrays, self.roster.seat_of[event.player])
+        deception.revive(self.arrays, self.roster.seat_of[event.player])
         self._refresh(names=True)
 
     def _set_wolves(self, wolves: int | events.Absent) -> None:
@@ -192,13 +191,16 @@ class Table:
     def _refresh(self, names: bool = False) -> None:
         """Rebuilds what follows from the roster, after a change to it."""
         seats, room, pairs, keys, counts, board = self.arrays
-        weights = self.engine.weights.deception
         if self.kind == "werewolf":
             text = self.roster.board(seats)
             self.suspicion, board = msgspec.Raw(text), np.frombuffer(text, np.uint8)
-            counts = deception.team_sizes(weights, seats, self.wolves, self.roster.fixed)
+            counts = deception.size_weights(self.arrays, self.wolves, self.roster.fixed)
         self.arrays = Arrays(seats, room, pairs, self.roster.name_keys() if names else keys, counts, board)
-        deception.rescore(weights, self.arrays)
+        self._rescore()
+
+    def _rescore(self) -> None:
+        if self.kind == "werewolf":
+            deception.rescore(self.engine.weights.deception, self.arrays)
 
     def _personalities(self, seats: list[int]) -> dict[str, Personality]:
         weights, arrays, players = self.engine.weights.personality, self.arrays, self.roster.players
@@ -220,8 +222,8 @@ class Table:
         )
 
     @classmethod
-    def restore(cls, saved: TableState, model: Model) -> Self:
-        table = cls(model)
+    def restore(cls, saved: TableState, engine: Engine) -> Self:
+        table = cls(engine)
         table.kind = saved.kind
         table.started = saved.started
         table.ended = saved.ended

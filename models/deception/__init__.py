@@ -1,21 +1,95 @@
+"""Suspicion: each living player's chance of being on the hidden team."""
+
+from typing import Any
+
+import msgspec
 import numpy as np
 
+from ...schemas.events import Team
+from ..compiled import Direct
+from ..game_arrays import Arrays
 from ..scratch import scratch
-from .kernel import PAIR_SUMS, Weights, publish
+from .kernel import Weights, publish_afresh, read_vote, turn_phase, unseat, write_forecast
+from .sizes import team_sizes
+from .sums_kernel import PAIR_SUMS
+from .weights import load
+
+__all__ = ["PAIR_SUMS", "Weights", "load"]
+
+# Log-odds. A team shown at death is very rarely false; an announcement about the living is a little less safe.
+_SHOWN_AT_DEATH = 8.0
+_ANNOUNCED = 5.5
+_KILLED_AT_NIGHT = -3.0
+_NOT_A_PLAYER = -30.0
+
+_publish_afresh = Direct(publish_afresh)
+_read_vote = Direct(read_vote)
+_turn_phase = Direct(turn_phase)
+_unseat = Direct(unseat)
+_write_forecast = Direct(write_forecast)
 
 
-def load(model): return Weights(np.zeros(1))
-def rescore(weights, a):
-    if a.room["werewolf"][0]: publish(a.seats, a.pairs, a.counts, a.board, scratch.work)
-def voted_out(weights, a): return {}
-def vote(weights, a, seat, target, abstain, when): ...
-def phase(weights, a, phase): ...
-def rename(weights, a, seat): ...
-def eliminate(weights, a, seat, cause, team):
-    a.seats["alive"][seat] = False
-    if team: reveal(weights, a, seat, team)
-def reveal(weights, a, seat, team): a.seats["evidence"][seat] = 7 if team == "wolf" else -7
-def exclude(a, seat): a.seats["alive"][seat] = False; a.seats["outsider"][seat] = True
-def revive(weights, a, seat): a.seats["alive"][seat] = True
-def team_sizes(weights, seats, wolves, fixed):
-    return np.eye(wolves + 1)[wolves].copy() if wolves is not None and fixed else np.ones(len(seats) + 1)
+def rescore(weights: Weights, game: Arrays) -> None:
+    """Weighs everything again, and writes the board. Every change below but a vote needs it."""
+    _publish_afresh.call(weights, game, scratch.work)
+
+
+def chances(weights: Weights, game: Arrays) -> np.ndarray:
+    """Every seat's chance of being a wolf, the dead included."""
+    rescore(weights, game)
+    return scratch.work[: len(game.seats)].copy()
+
+
+def size_weights(game: Arrays, wolves: int | None, fixed_roster: bool) -> np.ndarray:
+    """The game's `counts`. A stated number of wolves that the reveals rule out is set aside."""
+    known = game.seats["known"].tolist()
+    players = len(known) - known.count(_NOT_A_PLAYER)
+    shown_wolves = sum(odds >= _ANNOUNCED for odds in known)
+    shown_others = sum(odds <= -_ANNOUNCED for odds in known)
+    if wolves is not None and (wolves < shown_wolves or (fixed_roster and wolves > len(known) - shown_others)):
+        wolves = None
+    game.room["wolf_rate"], counts = team_sizes(players, wolves, fixed_roster)
+    return counts
+
+
+def vote(weights: Weights, game: Arrays, voter: int, target: int, abstain: bool) -> None:
+    _read_vote.call(weights, game, voter, target, abstain, scratch.work)
+
+
+def voted_out(weights: Weights, game: Arrays) -> Any:
+    """The `voted_out` object, as raw JSON."""
+    board = game.board.copy()
+    _write_forecast.call(weights, game, board, scratch.work)
+    return msgspec.Raw(board.tobytes())
+
+
+def phase(game: Arrays, new_day: bool) -> None:
+    _turn_phase.call(game, new_day)
+
+
+def eliminate(game: Arrays, seat: int, cause: str, team: Team | None) -> None:
+    if game.seats["alive"][seat]:
+        _unseat.call(game, seat, cause == "vote", cause == "night")
+        if cause == "night" and not game.seats["known"][seat]:
+            game.seats["known"][seat] = _KILLED_AT_NIGHT
+    if team:
+        reveal(game, seat, team, _SHOWN_AT_DEATH)
+
+
+def reveal(game: Arrays, seat: int, team: Team, strength: float = _ANNOUNCED) -> None:
+    """The latest word on a player's team replaces any earlier one."""
+    if not game.seats["outsider"][seat]:
+        game.seats["known"][seat] = strength if team == "wolf" else -strength
+
+
+def exclude(game: Arrays, seat: int) -> None:
+    eliminate(game, seat, "other", None)
+    game.seats["outsider"][seat] = True
+    game.seats["known"][seat] = _NOT_A_PLAYER
+
+
+def revive(game: Arrays, seat: int) -> None:
+    if game.seats["outsider"][seat]:
+        game.seats["known"][seat] = 0.0
+    game.seats["outsider"][seat] = False
+    game.seats["alive"][seat] = True

@@ -43,23 +43,43 @@ def condition_on_size(odds: np.ndarray, counts: np.ndarray, chance: np.ndarray, 
 
 
 @kernel
-def infer(odds: np.ndarray, bonds: np.ndarray, counts: np.ndarray, chance: np.ndarray, work: np.ndarray) -> None:
-    """Sets `chance`. `bonds` is symmetric, with zeros on its diagonal."""
-    players = len(odds)
-    partners, doubtful, rest = work[:players], work[players : 2 * players], work[2 * players :]
+def _odds(log_odds: float) -> float:
+    return np.exp(min(30.0, max(-30.0, log_odds)))
+
+
+@kernel
+def infer(
+    evidence: np.ndarray, known: np.ndarray, bonds: np.ndarray, counts: np.ndarray, chance: np.ndarray, work: np.ndarray
+) -> None:
+    """Sets `chance`. A player's log-odds are `known` plus how far their `evidence` is above the table's average.
+
+    `bonds` is symmetric, with zeros on its diagonal.
+    """
+    players = len(evidence)
+    odds, pull, doubtful_pull, rest = work[:players], work[players:], work[2 * players :], work[3 * players :]
+    average = 0.0
+    for i in range(players):
+        average += evidence[i] / players
+    for i in range(players):
+        odds[i] = _odds(known[i] + evidence[i] - average)
+        pull[i] = doubtful_pull[i] = 0.0
     condition_on_size(odds, counts, chance, rest)
     doubt = 0.0
-    for i in range(players):
-        partners[i] = doubtful[i] = 0.0
     for j in range(players):
         wolf = chance[j]
         variance = wolf * (1.0 - wolf)
         doubt += variance
         for i in range(players):
-            partners[i] += wolf * bonds[j, i]
-            doubtful[i] += variance * bonds[j, i]
+            pull[i] += wolf * bonds[j, i]
+            doubtful_pull[i] += variance * bonds[j, i]
+    average, bonded = 0.0, False
     for i in range(players):
         # If i is a wolf there is that much less room for the others, and the doubtful ones give way.
-        room_taken = (1.0 - chance[i]) / max(doubt - chance[i] * (1.0 - chance[i]), 1.0 - chance[i], 1e-9)
-        partners[i] = odds[i] * np.exp(min(30.0, max(-30.0, partners[i] - room_taken * doubtful[i])))
-    condition_on_size(partners, counts, chance, rest)
+        free = 1.0 - chance[i]
+        pull[i] -= doubtful_pull[i] * free / max(doubt - chance[i] * free, free, 1e-9)
+        average += pull[i] / players
+        bonded |= pull[i] != 0.0
+    if bonded:
+        for i in range(players):
+            odds[i] *= _odds(pull[i] - average)
+        condition_on_size(odds, counts, chance, rest)

@@ -15,7 +15,7 @@ NAME = word_hash("\x01")
 
 # A better rank wins a key, and a tie between two players leaves it to neither.
 _INITIALS, _PREFIX, _PART, _WHOLE = range(1, 5)
-_COMMON, _GRAMMAR, _CONTINUES, _BEFORE_NOUN, _BEFORE_NAME = 1, 2, 4, 8, 16
+_COMMON, _GRAMMAR, _CONTINUES, _NUMERAL, _BEFORE_NOUN, _BEFORE_NAME = 1, 2, 4, 8, 16, 32
 _MIN_PREFIX = 3
 _MAX_NAME_TOKENS = 6
 _APOSTROPHE, _S = b"'s"
@@ -37,6 +37,11 @@ _WORDS = word_table(
 def empty_keys(name_bytes: int) -> np.ndarray:
     """A table with room for the keys of names that are this long in all."""
     return np.zeros(1 << (4 * name_bytes + 8).bit_length(), KEY)
+
+
+def personal_words(keys: np.ndarray) -> np.ndarray:
+    """The hashes of the names and parts of names in `keys` that are not also ordinary words."""
+    return keys["key"][(keys["rank"] >= _PART) & (keys["flags"] & (_COMMON | _NUMERAL) == 0)].astype(np.int64)
 
 
 @kernel
@@ -88,7 +93,7 @@ def add_name(keys: np.ndarray, name: bytes, seat: int, tokens: np.ndarray) -> No
         words += 1
         if token["kind"] == NUMBER:
             # "player 4" is also called "4" and "p4".
-            _add(keys, token["word"], seat, _PART, 0)
+            _add(keys, token["word"], seat, _PART, _NUMERAL)
             initials = extend_hash(initials, name, start, end)
             parts += 1
             continue
