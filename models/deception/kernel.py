@@ -34,6 +34,7 @@ TEXT_UNIT = 2.0**-13
 """What a weight of 1 in a text table is worth. Integers add up the same in any order."""
 SYNTAX_PRIOR_LINES = 5
 _CLOSE_VOTE = 0.7
+_LONGEST_PAUSE = 1200.0
 # However long someone talks, talk alone never outweighs a reveal.
 _MAX_TEXT_EVIDENCE = 3.0
 
@@ -145,7 +146,7 @@ def read_line(weights: Weights, game: Arrays, whole: np.ndarray, speaker: int, w
     room["table_posts"] += 1.0
     room["table_said"] += min(len(line), 200)
     if when >= room["last_post_at"] > 0.0:
-        room["log_pauses"] += np.log(1.0 + when - room["last_post_at"])
+        room["paused"] += min(when - room["last_post_at"], _LONGEST_PAUSE)
         room["pauses"] += 1.0
     if not np.isnan(when):
         room["last_post_at"] = when

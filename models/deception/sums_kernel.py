@@ -36,7 +36,7 @@ ROOM_FIELDS: list[tuple[Any, ...]] = [
     ("wolf_rate", "<f8"),  # log-odds of being a wolf before any evidence
     ("table_posts", "<f8"),
     ("table_said", "<f8"),
-    ("log_pauses", "<f8"),
+    ("paused", "<f8"),
     ("pauses", "<f8"),
     ("last_post_at", "<f8"),
     ("living", "<i2"),
@@ -85,8 +85,8 @@ OWN_FADING, ABOUT_FADING = 0.75, 0.3
 def regime_of(room: Any) -> int:
     """Long lines or long pauses make a forum. Both start from a few imagined lines of live chat."""
     length = (room["table_said"] + 40.0) / (room["table_posts"] + 4.0)
-    pause = (room["log_pauses"] + 4.0) / (room["pauses"] + 2.0)
-    forum = min(1.0, max(0.0, (length - 20.0) / 15.0, (pause - 3.5) / 1.5))
+    pause = (room["paused"] + 100.0) / (room["pauses"] + 10.0)
+    forum = min(1.0, max(0.0, (length - 25.0) / 15.0, (pause - 60.0) / 120.0))
     return int(forum * (FORUM_STEPS - 1) + 0.5) + (FORUM_STEPS if room["has_votes"] else 0)
 
 
