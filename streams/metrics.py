@@ -27,6 +27,7 @@ class Metrics:
         self.rejections = counter("rejections", "Events rejected.")
         self.repeats = counter("repeats", "Events dropped because their `seq` was seen before.")
         self.forwarded = counter("forwarded", "Events passed on to their game's home partition.")
+        self.reread = counter("reread", "Events that the Faust engine read from the topic, not from Faust's stream.")
         self.all_private_games = counter("all_private_games", "Games flagged because every message was private.")
         self.recoveries = counter("recoveries", "Times that a Kafka error made a partition start again from its state.")
         self.lost_offsets = counter("lost_offsets", "Offsets that retention deleted before they were read.")

@@ -21,6 +21,7 @@ from ..kafka.crew import Crew
 from ..kafka.partition import BATCH, FORWARDED, Partition
 from ..kafka.settings import KafkaSettings
 from ..kafka.status import Status
+from ..metrics import Metrics
 
 # If Faust delivers nothing for this long though events are waiting, it has skipped them.
 _OVERDUE_SECONDS = 3.0
@@ -38,7 +39,8 @@ class _Delivery(NamedTuple):
 class _Inbox:
     """What Faust has delivered for one partition. The agent never waits, because that would hold up a rebalance."""
 
-    def __init__(self) -> None:
+    def __init__(self, metrics: Metrics) -> None:
+        self._metrics = metrics
         self._deliveries: deque[_Delivery] = deque()
         self._arrived = asyncio.Event()
         self._delivered_up_to = 0
@@ -67,6 +69,7 @@ class _Inbox:
         elif self._delivered_up_to > offset or self._overdue(partition):
             reader.resume(place)
             records, offset = await partition.read(offset)
+            self._metrics.reread.inc(len(records))
         reader.pause(place)
         # No event may be left to recompute: that reads only committed records, which is not quite what Faust gave.
         await partition.advance(records, offset, snapshot=bool(records))
@@ -137,7 +140,7 @@ class Feed:
 
     def __init__(self, settings: KafkaSettings, model: Model, expiry: Expiry, status: Status) -> None:
         self._topic = settings.events
-        self._inboxes: dict[int, _Inbox] = defaultdict(_Inbox)
+        self._inboxes: dict[int, _Inbox] = defaultdict(lambda: _Inbox(status.metrics))
         self.crew = Crew(settings, model, expiry, status, self._step)
 
     def attach(self, app: faust.App) -> Any:

@@ -19,7 +19,7 @@ _KAFKA = "the connection to Kafka"
 
 
 class Status:
-    """Health means progress: each activity must lately have moved on, or heard from the broker that it is up to date."""
+    """Health means progress: each activity must lately have moved on, or heard that it is up to date."""
 
     def __init__(self) -> None:
         self.metrics = Metrics()

@@ -93,6 +93,14 @@ class Process:
         self.child.send_signal(signal.SIGTERM)
         return self.child.wait(PATIENCE)
 
+    @contextmanager
+    def frozen(self):
+        self.child.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.child.send_signal(signal.SIGCONT)
+
     def get(self, path):
         """The status and body of a worker's or learner's endpoint."""
         address = self.says(r"(http://\S+)/healthz")[1]
