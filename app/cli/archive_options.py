@@ -25,6 +25,10 @@ OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
+class NothingDone(Exception):
+    """Raised inside an output's block, so that an existing file is not replaced by an empty one."""
+
+
 def _roster(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.strip() for names in given for name in names.split(",") if name.strip()))
 

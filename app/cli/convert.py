@@ -1,11 +1,21 @@
 """`tellstream convert`: chat archives to events."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from ...streams.archives.options import ReadOptions
-from .archive_options import ARCHIVE, OUTPUT, archive_files, archive_options, clear_failures, conclude, left_out_option
+from .archive_options import (
+    ARCHIVE,
+    OUTPUT,
+    NothingDone,
+    archive_files,
+    archive_options,
+    clear_failures,
+    conclude,
+    left_out_option,
+)
 
 
 @click.command("convert")
@@ -31,14 +41,14 @@ def command(paths: tuple[Path, ...], output: Path, left_out: Path | None, readin
         files = archive_files(paths, reading, tally, output, left_out)
         archives = Archives(reading, tally)
         with (
+            suppress(NothingDone),
             open_output(output, predictions=False, always_place=True) as write,
-            progress(files, wanted=str(output) != "-") as advance,
+            progress(archives.batches(files), archives, files, wanted=True) as batches,
         ):
-            for batch in archives.batches(files):
+            for batch in batches:
                 if (batch := well_formed(batch, tally)).events:
                     write(batch)
                     written += len(batch.events)
-                advance(archives.bytes_read)
             if not written:
-                conclude(tally, 0, "written")
+                raise NothingDone
     conclude(tally, written, "written")

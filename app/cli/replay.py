@@ -1,41 +1,88 @@
-"""`tellstream replay`: chat archives to predictions."""
+"""`tellstream replay`: chat archives to predictions, or to Kafka."""
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
-from ...streams.files import STANDARD_STREAM
+from ...streams.archives.options import ReadOptions
 from .archive_options import ARCHIVE, OUTPUT, archive_files, archive_options, clear_failures, conclude, left_out_option
-from .options import model_options
+from .kafka_options import publish_options
+from .options import Duration, Failure, model_options
 
 if TYPE_CHECKING:
-    pass
+    from ...streams.kafka.settings import KafkaSettings
+
+_FOR_ANALYSIS = ("output", "report", "line_numbers", "transcript", "jobs", "learn", "save_model")
+_FOR_THE_MODEL = ("folder", "coders", "profile")
 
 
 @click.command("replay")
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=ARCHIVE)
 @click.option("-o", "--output", type=OUTPUT, help="A .jsonl, .jsonl.gz, .csv, .tsv, .xlsx or .parquet file.")
+@click.option("--report", type=OUTPUT, metavar="OUT.html", help="Also write a self-contained page about each game.")
+@click.option("--line-numbers", is_flag=True, help="Add `file` and `line` to the predictions of JSON Lines events too.")
 @left_out_option
-@model_options
+@click.option("--transcript", is_flag=True, help="On a terminal, show every line, even of a long archive.")
+@click.option("-j", "--jobs", type=click.IntRange(0, 256), metavar="N", default=1, help="Processes; 0 for every core.")
+@click.option("--learn", is_flag=True, help="Learn from finished games and labels, for the games that follow.")
+@click.option("--save-model", type=click.Path(file_okay=False, path_type=Path), help="Keep what --learn has learned.")
+@click.option("--pace", is_flag=True, help="Keep the gaps between each game's events, as it was played.")
+@click.option("--speed", type=click.FloatRange(0, min_open=True), metavar="X", help="Like --pace, X times as fast.")
+@click.option("--max-pause", type=Duration(), default="1m", help="The longest wait under --pace.")
 @archive_options
-def command(paths, output, left_out, model, reading) -> None:
-    """Analyse chat archives."""
-    from ...streams.archives.reading import Archives
-    from ...streams.replay.outputs import open_output
-    from ...streams.replay.replayer import Replayer
-    from ...streams.replay.sifting import accepted
-    from ..terminal.reading import reporting_tally
-    from .warm_up import warm_up
+@model_options
+@publish_options
+def command(
+    paths: tuple[Path, ...],
+    reading: ReadOptions,
+    kafka: "KafkaSettings | None",
+    left_out: Path | None,
+    pace: bool,
+    speed: float | None,
+    max_pause: float,
+    **analysis: Any,
+) -> None:
+    """Analyse chat archives, or with --kafka publish them for the workers.
 
-    written = 0
+    FILE is events as JSON Lines, a table, a transcript, an IRC, Discord, Telegram, oTree or AIWolf log, a folder of
+    these, or - for standard input; .gz too. Predictions go to standard output as JSON Lines, and a terminal gets a
+    readable view.
+
+    The exit status is 0 if all was read, 1 if some was rejected and the rest analysed, and 2 if nothing could be done.
+    """
+    from ...streams.archives.reading import Archives
+    from ...streams.replay.pacing import paced
+    from ..terminal.reading import progress, reporting_tally, say
+
+    _refuse_clashes(bool(kafka), analysis)
     with clear_failures(), reporting_tally(left_out) as tally:
-        files = archive_files(paths, reading, tally, output, left_out)
-        warm_up(model)
-        with open_output(output or STANDARD_STREAM, predictions=True) as write:
-            for batch, outcomes in Replayer(model).run(Archives(reading, tally).batches(files)):
-                if (batch := accepted(batch, outcomes, tally)).events:
-                    write(batch)
-                    written += len(batch.events)
-            if not written:
-                conclude(tally, 0, "analysed")
-    conclude(tally, written, "analysed")
+        files = archive_files(paths, reading, tally, analysis["output"], analysis["report"], left_out)
+        archives = Archives(reading, tally)
+        batches = archives.batches(files)
+        if pace or speed:
+            batches = paced(batches, speed or 1.0, max_pause)
+        if kafka:
+            from ...streams.replay.publishing import publish
+
+            with progress(batches, archives, files, wanted=True) as batches:
+                done = publish(batches, kafka, tally, say)
+        else:
+            from .replay_analysis import Analysis
+
+            folder = click.get_current_context().params["folder"]
+            done = Analysis(**analysis, model_folder=folder, live=bool(pace or speed)).run(batches, archives, files)
+    conclude(tally, done, f"published to {kafka.events}" if kafka else "analysed")
+
+
+def _refuse_clashes(publishing: bool, analysis: dict[str, Any]) -> None:
+    context = click.get_current_context()
+    for option in context.command.params if publishing else ():
+        given = context.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE
+        if given and option.name in _FOR_ANALYSIS + _FOR_THE_MODEL:
+            raise Failure(f"{option.opts[-1]} does not go with --kafka, since the workers do the analysis")
+    if analysis["learn"] and analysis["jobs"] != 1:
+        raise Failure("--learn does not go with --jobs, since each game's model depends on the games before it")
+    if analysis["save_model"] and not analysis["learn"]:
+        raise Failure("--save-model needs --learn")

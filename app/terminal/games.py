@@ -1,7 +1,8 @@
 """A readable view of predictions: the transcript as it goes, and a summary of each game."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...models.training.scoring import Verdict, judge_game
+from ...streams.replay.outputs import Write
 from ..cli.printing import visible
 from .reading import counted
 
@@ -20,7 +22,15 @@ _BAR_WIDTH = 20
 _NAME_WIDTH = 32
 
 
-class GamesView:
+@contextmanager
+def games_view(games: Callable[[], Iterable[list[bytes]]], transcript: bool) -> Iterator[Write]:
+    """Gives the function that takes predictions as they come. At the end, each of `games` is summed up."""
+    view = _View()
+    yield lambda batch: view.show_transcript(batch.events if transcript else ())
+    view.show_summaries(games())
+
+
+class _View:
     def __init__(self) -> None:
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._last_game: str | None = None

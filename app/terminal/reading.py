@@ -1,16 +1,18 @@
 """Tells the user, on standard error, how the reading of archives is going and how it went."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ...schemas.codec import encode
+from ...streams.archives.reading import Archives
+from ...streams.archives.source import Batch
 from ...streams.archives.tally import LeftOut, Skips, Tally
 from ...streams.files import atomic_output
 
 _BYTES_SHOWN = 1000
-_BAR_FROM_BYTES = 1024 * 1024
+_BAR_FROM_BYTES = 256 * 1024
 
 
 def say(text: str) -> None:
@@ -80,11 +82,13 @@ def _places(skips: Skips) -> str:
 
 
 @contextmanager
-def progress(files: Sequence[Path], wanted: bool) -> Iterator[Callable[[int], None]]:
-    """Gives a function that takes the bytes read so far. A bar is drawn only on a terminal, and for a large input."""
+def progress(
+    batches: Iterator[Batch], archives: Archives, files: Sequence[Path], wanted: bool
+) -> Iterator[Iterator[Batch]]:
+    """Gives the batches back. As they are taken, a bar moves on a terminal, if the input is large."""
     total = stored_size(files)
     if not (wanted and sys.stderr.isatty() and total >= _BAR_FROM_BYTES):
-        yield lambda _: None
+        yield batches
         return
     from rich import progress as bars
     from rich.console import Console
@@ -92,7 +96,13 @@ def progress(files: Sequence[Path], wanted: bool) -> Iterator[Callable[[int], No
     columns = (bars.BarColumn(), bars.TaskProgressColumn(), bars.DownloadColumn(), bars.TimeRemainingColumn())
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=total)
-        yield lambda done: bar.update(task, completed=done)
+
+        def advancing() -> Iterator[Batch]:
+            for batch in batches:
+                bar.update(task, completed=archives.bytes_read)
+                yield batch
+
+        yield advancing()
 
 
 def stored_size(files: Sequence[Path]) -> int:

@@ -11,12 +11,15 @@ from .source import TOO_LONG, Batch, Entry, Source
 EXPECTED = 'one JSON event a line, such as {"game": "g1", "player": "ana", "text": "hi"}'
 _SUFFIXES = (".jsonl", ".ndjson")
 _CHUNK_BYTES = 128 * 1024
-_EVENT_LINE = re.compile(rb'^\{(?=.*?"game"\s*:).*\}[ \t\r]*$', re.MULTILINE)
+_EVENT_LINE = re.compile(r'\{(?=.*?"game"\s*:).*\}\s*$')
 
 
 def recognises(source: Source) -> bool:
-    start = source.first_bytes().removeprefix(codecs.BOM_UTF8).lstrip()
-    return source.suffix in _SUFFIXES or (start[:1] != b"[" and bool(_EVENT_LINE.search(start)))
+    first_line = source.first_bytes().decode(source.options.encoding, errors="replace").lstrip().partition("\n")[0]
+    if _EVENT_LINE.match(first_line):
+        return True
+    opens_document = first_line.rstrip() in ("[", "{") or first_line.startswith(("[{", "[ {"))
+    return not opens_document and (source.suffix in _SUFFIXES or any(map(_EVENT_LINE.match, source.head_lines)))
 
 
 def batches(source: Source) -> Iterator[Batch]:

@@ -9,15 +9,15 @@ from ..files import DEFAULT_ENCODING
 
 FORMATS = {
     "jsonl": "event_lines",
-    "xlsx": "chat_table",
+    "xlsx": "workbook",
     "discord": "discord",
     "telegram": "telegram",
     "json": "event_array",
     "aiwolf": "aiwolf",
-    "irc": "irc",
     "discord-csv": "discord_table",
     "otree": "otree",
     "csv": "chat_table",
+    "irc": "irc",
     "transcript": "transcript",
 }
 """Each format's module, in the order in which they are tried."""
@@ -53,3 +53,11 @@ class ReadOptions:
     @property
     def describes_games(self) -> bool:
         return bool(self.kind or self.players or self.wolves is not None or self.teams or self.acts)
+
+    @property
+    def names_columns(self) -> bool:
+        return bool(self.player_column or self.text_column or self.game_column or self.time_column)
+
+    def kind_or(self, usual: Kind) -> Kind:
+        """Giving wolves or teams says that it is a hidden-team game."""
+        return self.kind or ("werewolf" if self.wolves is not None or self.teams else usual)

@@ -99,7 +99,7 @@ class Archives:
             raise source.error("the file is empty; expected events or chat")
         if self.options.format:
             return FORMAT_ALIASES.get(self.options.format, self.options.format)
-        if source.is_utf8 and b"\0" in source.first_bytes()[:4] and not source.first_bytes().startswith(b"PK"):
+        if source.is_utf8 and b"\0" in source.first_bytes()[:4] and not source.is_workbook:
             raise ArchiveError(not_text(source.name, self.options.encoding))
         for name in FORMATS:
             if reader_for(name).recognises(source):

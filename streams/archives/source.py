@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...schemas.codec import encode
-from ...schemas.events import MAX_EVENT_BYTES, Event
+from ...schemas.events import MAX_EVENT_BYTES, Event, Kind
 from ..files import STANDARD_STREAM, suffix_of
 from .options import ReadOptions
 from .tally import Tally
 
 HEAD_BYTES = 64 * 1024
+_TRICKLE_BYTES = 2048
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 TOO_LONG = f"the line is over the limit of {MAX_EVENT_BYTES // 1024} KiB"
 
 Entry = tuple[int, Event]
@@ -46,7 +48,12 @@ class Source:
         self.options = options
         self.tally = tally
         self.carried = carried
-        self.resumed_game: str | None = None
+        self.kind: Kind = "werewolf"
+        """Of the games that do not say. A reader sets it before its first event."""
+        self.resumed: set[str] = set()
+        """The games that a reader found to go on from the file before."""
+        self._rewound: _Rewound | None = None
+        self._piped = not path.is_file()
         self._stream = stream
         self._head = b""
 
@@ -68,6 +75,10 @@ class Source:
         """The first lines that are not blank, with their ends."""
         return [line for line in io.StringIO(self.head, newline=None) if line.strip()][:200]
 
+    def lines_at_hand(self) -> list[str]:
+        """The lines that have been read ahead, without waiting for more."""
+        return self._head.decode(self.options.encoding, errors="replace").splitlines()
+
     def _read_ahead(self) -> bool:
         more = self._stream.read1(HEAD_BYTES) if len(self._head) < HEAD_BYTES else b""
         self._head += more
@@ -75,7 +86,17 @@ class Source:
 
     def binary(self) -> io.BufferedReader:
         """The whole file, from its start. It can be read once."""
-        return io.BufferedReader(_Rewound(self._head, self._stream), HEAD_BYTES)
+        self._rewound = _Rewound(self._head, self._stream)
+        return io.BufferedReader(self._rewound, HEAD_BYTES)
+
+    @property
+    def trickling(self) -> bool:
+        """Whether a pipe is giving a little at a time, so that events should not wait for a full batch."""
+        return self._piped and self._rewound is not None and self._rewound.last_read < _TRICKLE_BYTES
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.first_bytes().startswith(_WORKBOOK_MAGIC)
 
     def text(self, errors: str = "strict") -> io.TextIOWrapper:
         return io.TextIOWrapper(self.binary(), self.options.encoding, errors)
@@ -124,14 +145,14 @@ class _Rewound(io.RawIOBase):
     def __init__(self, head: bytes, rest: io.BufferedIOBase) -> None:
         self._head = io.BytesIO(head)
         self._rest = rest
+        self.last_read = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        if count := self._head.readinto(buffer):
-            return count
-        # Unlike `readinto1`, this never waits for more when some bytes are ready.
-        data = self._rest.read1(len(buffer))
+        # Unlike `readinto1`, `read1` never waits for more when some bytes are ready.
+        data = self._head.read(len(buffer)) or self._rest.read1(len(buffer))
         buffer[: len(data)] = data
+        self.last_read = len(data)
         return len(data)

@@ -1,6 +1,7 @@
 """Slows a replay to the pace at which its games were played."""
 
 import time
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 
 from ...schemas.codec import InvalidEvent, decode_event, unix_time
@@ -22,7 +23,7 @@ def paced(
     A game with no times moves at one event a second. No wait is longer than `max_pause` seconds.
     """
     # By game: when its last event was due, and the latest time that it has given.
-    clocks: dict[str, tuple[float, float | None]] = {}
+    clocks: OrderedDict[str, tuple[float, float | None]] = OrderedDict()
     for batch in batches:
         for line, raw in zip(batch.lines, batch.events, strict=True):
             try:
@@ -38,7 +39,7 @@ def paced(
                     due += min(gap / speed, max_pause)
                 clocks[event.game] = due, when if latest is None else latest + _gap(latest, when)
                 if len(clocks) > _GAMES_REMEMBERED:
-                    del clocks[next(iter(clocks))]
+                    clocks.popitem(last=False)
                 if (wait := due - now()) > 0:
                     sleep(wait)
             yield batch._replace(lines=[line], events=[raw])

@@ -11,11 +11,10 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
-import msgspec
-
 from ...models.model import Model
 from ..archives.source import Batch
 from .replayer import Analysed, Replayer
+from .sifting import game_of
 
 # An archive often holds one game after another, so the reader must be several games ahead to keep everyone busy.
 _BATCHES_AHEAD_PER_JOB = 16
@@ -24,21 +23,6 @@ _MAX_BATCHES_AHEAD = 128
 
 class JobError(OSError):
     """A process died or failed before its work was done."""
-
-
-class _Keyed(msgspec.Struct, gc=False):
-    game: str | int
-
-
-_decode_keyed = msgspec.json.Decoder(_Keyed).decode
-
-
-def game_of(raw: bytes) -> str:
-    """The game of an event or a prediction, or "" if it has none."""
-    try:
-        return str(_decode_keyed(raw).game)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        return ""
 
 
 class ParallelReplayer:

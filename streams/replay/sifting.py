@@ -1,6 +1,8 @@
-"""Separates what was accepted from what must be reported."""
+"""Sorts events and outcomes: by game, and what was accepted from what must be reported."""
 
 from typing import TYPE_CHECKING, cast
+
+import msgspec
 
 from ...schemas.codec import InvalidEvent, decode_event, encode, unix_time
 from ...schemas.predictions import Rejection, Repeat
@@ -9,6 +11,21 @@ from ..archives.tally import Tally
 
 if TYPE_CHECKING:
     from ...models.analyzer import Outcome
+
+
+class _Keyed(msgspec.Struct, gc=False):
+    game: str | int
+
+
+_decode_keyed = msgspec.json.Decoder(_Keyed).decode
+
+
+def game_of(raw: bytes) -> str:
+    """The game of an event or a prediction, or "" if it has none."""
+    try:
+        return str(_decode_keyed(raw).game)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return ""
 
 
 def accepted(batch: Batch, outcomes: "list[Outcome]", tally: Tally) -> Batch:

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from .parallel import game_of
 from .replayer import temporary_database
+from .sifting import game_of
 
 
 class Spool:

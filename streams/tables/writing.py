@@ -60,7 +60,8 @@ def _workbook(file: BinaryIO, path: Path) -> Iterator[WriteRow]:
         def write(cells: Sequence[Cell]) -> None:
             row = next(rows)
             for column, cell in enumerate(cells):
-                if (sheet.write_string if isinstance(cell, str) and cell else sheet.write)(row, column, cell):
+                is_text = isinstance(cell, str) and cell
+                if sheet.write_string(row, column, str(cell)) if is_text else sheet.write(row, column, cell):
                     limits = "1,048,576 rows and 32,767 characters a cell"
                     raise TableError(f"{path}: row {row + 1} is past Excel's limits of {limits}; write CSV instead")
 

@@ -1,0 +1,132 @@
+"""IRC logs. Each game that a Werewolf bot runs becomes a game, and all other talk one chat."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from itertools import islice
+
+from ...schemas.events import Alias, Message
+from .irc_lines import Renamed, Said, day_in_name, irc_lines, is_irc
+from .lykos.phrases import Phrasebook
+from .lykos.referee import Referee
+from .nicks import Nicks, folded
+from .source import Entry, Source
+
+EXPECTED = "an irssi, WeeChat, ZNC, HexChat or mIRC log, with lines such as `12:30 <ana> hello`"
+_USUAL_BOTS = ("lykos", "pywolf", "howlbot")
+_LINES_AHEAD = 3_000
+
+
+def recognises(source: Source) -> bool:
+    return 2 * sum(map(is_irc, source.head_lines)) >= len(source.head_lines) > 0
+
+
+def read(source: Source) -> Iterator[Entry]:
+    source.kind = "chat"
+    channel = _channel(source)
+    lines = irc_lines(source)
+    ahead: deque[Said | Renamed] = deque()
+    while item := ahead.popleft() if ahead else next(lines, None):
+        if isinstance(item, Renamed):
+            yield from channel.rename(source, item)
+            continue
+        if not ahead and not source.options.bots and channel.may_be_new_bot(item):
+            ahead.extend(islice(lines, _LINES_AHEAD))
+            channel.find_bot(source, [item, *ahead])
+        yield from channel.hear(source, item)
+    if channel.game and channel.game.over:
+        yield from channel.game.close()
+
+
+def _channel(source: Source) -> "_Channel":
+    """A game that runs past midnight goes on in the next day's file."""
+    day = day_in_name(source)
+    if "phrasebook" not in source.carried:
+        source.carried["phrasebook"] = Phrasebook(source.options.catalogues)
+    channel = _Channel(source.carried["phrasebook"], set(map(folded, source.options.bots)))
+    place, last = source.carried.get("irc", (None, channel))
+    window = (source.path.parent, source.game.rstrip("0123456789-_."))
+    if day and place == (window, day - timedelta(days=1)):
+        channel.bots = last.bots
+        if last.game and not last.game.over:
+            channel.game = last.game
+            source.resumed.add(last.game.id)
+    source.carried["irc"] = (window, day), channel
+    return channel
+
+
+@dataclass
+class _Channel:
+    phrases: Phrasebook
+    bots: set[str]
+    game: Referee | None = None
+    games: int = 0
+    nicks: Nicks = field(default_factory=Nicks)
+
+    def may_be_new_bot(self, said: Said) -> bool:
+        if not self.phrases.may_open_game(said.text) or said.acted or folded(said.nick) in self.bots:
+            return False
+        return not (self.game and self.game.nicks.seat(said.nick))
+
+    def find_bot(self, source: Source, lines: list[Said | Renamed]) -> None:
+        """Anyone can type an announcement, so the bot is whoever behaves most like one over many lines."""
+        announced: dict[str, Counter[str]] = defaultdict(Counter)
+        operators, players = set(), set()
+        for said in lines:
+            if isinstance(said, Said) and not said.acted:
+                nick = folded(said.nick)
+                if nick in self.bots:
+                    return
+                announced[nick].update(phrase.meaning for phrase in self.phrases.find(said.text))
+                operators.update([nick] * said.operator)
+                players.update([nick] * said.text.startswith("!"))
+        candidates = [
+            (nick in _USUAL_BOTS, nick in operators, len(meanings), meanings.total(), nick)
+            for nick, meanings in announced.items()
+            if nick not in players and len(meanings) >= (1 if nick in _USUAL_BOTS or nick in operators else 2)
+        ]
+        if candidates:
+            self.bots = {max(candidates)[-1]}
+            source.note(lines[0].line, f"{max(candidates)[-1]} is taken to be the bot; if not, name it with --bot")
+
+    def hear(self, source: Source, said: Said) -> Iterator[Entry]:
+        if self.bots and folded(said.nick) in self.bots:
+            yield from self._hear_bot(source, said)
+        elif self.game and not self.game.over:
+            yield said.line, self.game.hear(said)
+        else:
+            player = self.nicks.seat(said.nick) or self.nicks.add(said.nick)
+            yield said.line, Message(game=source.game, ts=said.ts, player=player, text=said.text)
+
+    def _hear_bot(self, source: Source, said: Said) -> Iterator[Entry]:
+        phrases = [] if said.acted else self.phrases.find(said.text)
+        if welcome := next((phrase for phrase in phrases if phrase.meaning == "start"), None):
+            if self.game and self.game.over:
+                yield from self.game.close()
+            self.games += 1
+            self.game = Referee(f"{source.game}-{self.games}", self.phrases, welcome, said.text)
+            yield said.line, self.game.start(said.ts)
+            phrases = [phrase for phrase in phrases if phrase is not welcome]
+        events = self.game.follow(said, phrases) if self.game else None
+        if events is None and not welcome:
+            source.skip(said.line, "bot's line with no game event")
+        yield from events or ()
+        if self.game and self.game.closed:
+            self.game = None
+
+    def rename(self, source: Source, change: Renamed) -> Iterator[Entry]:
+        line, ts, old, new, certain = change
+        if folded(old) in self.bots:
+            self.bots = {folded(new)} | (self.bots - {folded(old)} if not source.options.bots else self.bots)
+        elif not certain and folded(new) in self.bots:
+            yield from self.hear(source, Said(line, ts, old, f"is now known as {new}", acted=True))
+            return
+        in_chat = self.nicks.rename(old, new, certain)
+        in_game = self.game and self.game.nicks.rename(old, new, certain)
+        if self.game and in_game and not self.game.over:
+            yield line, Alias(game=self.game.id, ts=ts, player=in_game, name=new)
+        elif in_chat:
+            yield line, Alias(game=source.game, ts=ts, player=in_chat, name=new)
+        else:
+            source.skip(line, "nick change of someone who has not played or spoken")

@@ -1,0 +1,1 @@
+"""Reads games from the announcements of lykos, the IRC Werewolf bot, and of its ancestors."""

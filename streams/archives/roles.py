@@ -1,0 +1,42 @@
+"""Which team a role plays for."""
+
+from ...schemas.events import Team
+
+_NAMES: dict[Team, str] = {
+    "wolf": (
+        "wolf, werewolf, alpha wolf, tough wolf, wolf cub, wolf gunner, wolf mystic, wolf shaman, werecrow, "
+        "werekitten, doomsayer, fallen angel, cult leader, cultist, hag, minion, sorcerer, traitor, warlock, "
+        "possessed, wolfteam, wolf team, wolfteam player, wolf teammate, mafia, mafioso, godfather, goon, scum, "
+        "evil, spy, impostor, imposter, fascist"
+    ),
+    "village": (
+        "village, villager, village member, village drunk, seer, oracle, augur, detective, investigator, prophet, "
+        "mystic, insomniac, harlot, guardian angel, bodyguard, doctor, priest, shaman, hunter, vigilante, "
+        "mad scientist, matchmaker, clone, lycan, wild child, amnesiac, time lord, vengeful ghost, medium, "
+        "freemason, mason, witch, cop, town, townie, civilian, bystander, innocent, human, good, resistance, "
+        "crewmate, liberal"
+    ),
+    "other": (
+        "other, neutral, neutral player, third party, vampire, thrall, crazed shaman, dullahan, jester, turncoat, "
+        "master of teleportation, demoniac, fool, monster, piper, succubus, tanner, fox, serial killer"
+    ),
+}
+SECONDARY_ROLES = (
+    *("assassin", "blessed", "blessed villager", "cursed", "cursed villager"),
+    *("gunner", "mayor", "sharpshooter", "lover"),
+)
+"""These are held on top of a main role, so they do not settle the team."""
+
+_IRREGULAR = {"wolf": "wolves", "child": "children", "succubus": "succubi", "spy": "spies", "master of": "masters of"}
+
+
+def plural(role: str) -> str:
+    for one, many in _IRREGULAR.items():
+        if role.endswith(one) or (" " in one and role.startswith(one)):
+            return role.replace(one, many)
+    return f"{role}s"
+
+
+TEAM_OF_ROLE: dict[str, Team] = {
+    name: team for team, roles in _NAMES.items() for role in roles.split(", ") for name in (role, plural(role))
+}

@@ -1,0 +1,136 @@
+"""One small conversation written in every archive format, and ways to run the commands on files."""
+
+import csv
+import io
+import json
+from datetime import UTC, datetime, timedelta
+
+import xlsxwriter
+from click.testing import CliRunner
+
+from tellstream.app.cli import main
+
+START = datetime(2026, 3, 14, 23, 59, tzinfo=UTC)
+TALK = [
+    ("ana", "hello, everyone"),
+    ("bo", 'who said "wolf"?'),
+    ("cyrus", "not me: I was at the café"),
+    ("ana", "let's vote bo"),
+]
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def rows_of(result):
+    return [json.loads(line) for line in result.stdout_bytes.splitlines()]
+
+
+def convert(folder, name, content, *options, exit_code=0):
+    """The events in a file with this content, and what was said on standard error."""
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    result = run("convert", path, *options)
+    assert result.exit_code == exit_code, result.stderr
+    return rows_of(result), result.stderr
+
+
+def said(events):
+    return [(event["player"], event["text"]) for event in events if event["type"] == "message"]
+
+
+def _timed(talk):
+    """Half a minute apart, so that the third line falls after midnight."""
+    return [(START + timedelta(seconds=30 * place), *line) for place, line in enumerate(talk)]
+
+
+def _delimited(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue().encode()
+
+
+def workbook(**sheets):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"default_date_format": "yyyy-mm-dd hh:mm:ss", "remove_timezone": True}) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for place, row in enumerate(rows):
+                sheet.write_row(place, 0, row)
+    return file.getvalue()
+
+
+def _log(line, first=""):
+    def write(talk):
+        return (first + "".join(f"{at.strftime(line).format(who, text)}\n" for at, who, text in _timed(talk))).encode()
+
+    return write
+
+
+def _events(talk):
+    return [{"game": "g", "ts": at.isoformat(), "player": who, "text": text} for at, who, text in _timed(talk)]
+
+
+def discord_post(number, who, text, at=START, **more):
+    author = {"id": f"id-{who}", "name": f"{who}123", "nickname": who, "isBot": False}
+    return {"id": str(number), "type": "Default", "timestamp": at.isoformat(), "content": text, "author": author} | more
+
+
+def discord_export(posts):
+    about = {"guild": {"id": "1", "name": "Den"}, "channel": {"id": "7", "name": "day"}}
+    return json.dumps(about | {"messages": posts, "messageCount": len(posts)}, indent=2).encode()
+
+
+def _discord(talk):
+    return discord_export([discord_post(n, who, text, at) for n, (at, who, text) in enumerate(_timed(talk))])
+
+
+def _telegram(talk):
+    posts = [
+        {"type": "message", "date_unixtime": f"{at.timestamp():.0f}", "from": who, "from_id": f"u{who}", "text": text}
+        for at, who, text in _timed(talk)
+    ]
+    return json.dumps({"name": "Den", "type": "private_group", "id": 5, "messages": posts}, indent=1).encode()
+
+
+def _aiwolf(talk):
+    agents = {who: number for number, who in enumerate(dict.fromkeys(who for who, _ in talk), 1)}
+    lines = [f"0,status,{n},{'WEREWOLF' if n == 1 else 'SEER'},ALIVE,lab{n},{who}" for who, n in agents.items()]
+    lines += [
+        f"0,talk,{n},0,{agents[who]},{text},{at.timestamp():.0f}" for n, (at, who, text) in enumerate(_timed(talk))
+    ]
+    return "\n".join([*lines, "0,result,2,0,VILLAGER", ""]).encode()
+
+
+def _otree(talk):
+    header = ["session_code", "id_in_session", "participant_code", "channel", "nickname", "body", "timestamp"]
+    rows = [["s1", 1, who, "3-talk-1", "Participant 1", text, at.timestamp()] for at, who, text in _timed(talk)]
+    return _delimited([header, *rows])
+
+
+def _discord_csv(talk):
+    rows = [[f"id-{who}", who, at.isoformat(), text, "", ""] for at, who, text in _timed(talk)]
+    return b"AuthorID,Author,Date,Content,Attachments,Reactions\n" + _delimited(rows, quoting=csv.QUOTE_ALL)
+
+
+# By file name: the format that it should be recognised as, and a function from (speaker, text) pairs to its bytes.
+WRITERS = {
+    "events.jsonl": ("jsonl", lambda talk: "".join(f"{json.dumps(event)}\n" for event in _events(talk)).encode()),
+    "events.json": ("json", lambda talk: json.dumps(_events(talk), indent=2).encode()),
+    "chat.csv": ("csv", lambda talk: _delimited([["Time", "Speaker", "Message"], *_timed(talk)])),
+    "chat.tsv": ("csv", lambda talk: _delimited([["timestamp", "nick", "text"], *_timed(talk)], delimiter="\t")),
+    "chat.xlsx": ("xlsx", lambda talk: workbook(chat=[["date", "author", "content"], *_timed(talk)])),
+    "transcript.txt": ("transcript", _log("[%Y-%m-%d %H:%M:%S] {}: {}")),
+    "irssi.log": ("irc", _log("%H:%M:%S < {}> {}", "--- Log opened Sat Mar 14 23:58:00 2026\n")),
+    "weechat.weechatlog": ("irc", _log("%Y-%m-%d %H:%M:%S\t+{}\t{}")),
+    "2026-03-14.log": ("irc", _log("[%H:%M:%S] <{}> {}")),
+    "hexchat.log": ("irc", _log("%b %d %H:%M:%S <{}>\t{}", "**** BEGIN LOGGING AT Sat Mar 14 23:58:00 2026\n\n")),
+    "mirc.log": ("irc", _log("\x0303[%H:%M:%S] <@{}> {}", "Session Start: Sat Mar 14 23:58:00 2026\n")),
+    "discord.json": ("discord", _discord),
+    "discord.csv": ("discord-csv", _discord_csv),
+    "result.json": ("telegram", _telegram),
+    "otree.csv": ("otree", _otree),
+    "aiwolf.log": ("aiwolf", _aiwolf),
+}
