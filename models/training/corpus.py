@@ -60,9 +60,11 @@ def fold_numbers(games: Iterable[LabelledGame], folds: int) -> dict[str, int]:
     by_source: dict[str, list[str]] = defaultdict(list)
     for game in games:
         by_source[game.source].append(game.id)
+    # Sources too small to fill the folds, such as one file for each game, are spread together.
+    small = [game_id for ids in by_source.values() if len(ids) < folds for game_id in ids]
     return {
         game_id: rank % folds
-        for ids in by_source.values()
+        for ids in [small, *(ids for ids in by_source.values() if len(ids) >= folds)]
         for rank, game_id in enumerate(sorted(ids, key=lambda game_id: hashlib.sha256(game_id.encode()).digest()))
     }
 

@@ -1,0 +1,49 @@
+"""`tellstream train`: fits a model on labelled games."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from .archive_options import OUTPUT
+from .options import Failure
+from .training_options import NO_LABELS, training_options
+
+if TYPE_CHECKING:
+    from ...models.model import Model
+    from ...models.training.trainer import Trainer
+
+
+@click.command()
+@training_options
+@click.option("-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="The model folder to write.")
+@click.option("--worth-labelling", type=OUTPUT, help="Write the lines most worth labelling next to this table.")
+@click.option("--count", type=click.IntRange(min=1), default=100, help="How many lines to list.")
+def command(trainer: "Trainer", output: Path | None, worth_labelling: Path | None, count: int) -> None:
+    """Fit a model on games with teams, acts or ratings, for use with --model.
+
+    Your own games tune the shipped model. The reference corpora's folder rebuilds it from scratch.
+    """
+    from ...models.engine import PROFILE
+
+    if not (output or worth_labelling):
+        raise click.UsageError("Give -o for the model, or --worth-labelling.")
+    model = trainer.base
+    if output:
+        if not (trainer.tasks or trainer.syntax):
+            raise Failure(NO_LABELS)
+        verb = "Fitting" if trainer.from_scratch else "Tuning"
+        model = trainer.fit(trainer.data.games, lambda task: click.echo(f"{verb} {task}.", err=True))
+        if trainer.rebuilds_all and trainer.data.corpora and (trainer.data.corpora / "oneshot").is_dir():
+            from ...models.oneshot.train import fit_shipped
+            from ..studies.people import read_study
+
+            model = model.with_folder(PROFILE, fit_shipped(read_study(trainer.data.corpora / "oneshot")))
+        model.save(output)
+        click.echo(f"Wrote model {model.version} to {output}.", err=True)
+    if worth_labelling:
+        _list_lines(trainer, model, worth_labelling, count)
+
+
+def _list_lines(trainer: "Trainer", model: "Model", path: Path, count: int) -> None:
+    raise NotImplementedError

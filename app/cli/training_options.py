@@ -1,0 +1,67 @@
+"""What `train` and `evaluate` share: the labelled games, and how to fit them."""
+
+import functools
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ...streams.archives.options import ReadOptions
+from .archive_options import ARCHIVE, archive_options, read_labelled_games
+from .options import Command, Failure, model_options
+from .printing import visible
+from .warm_up import warm_up
+
+if TYPE_CHECKING:
+    from ...models.model import Model
+
+_TASKS = ("acts", "moves", "personality", "deception")
+NO_LABELS = (
+    "there is nothing to learn from: give `teams` or `ratings` in `game_end`, `label` events, --teams or --acts. "
+    "Moves are fitted only with --from-scratch, and personality from scratch needs the reference corpora"
+)
+
+
+def training_options(command: Command) -> Command:
+    """Adds FILES and the options for reading and fitting them, and passes a `trainer`."""
+
+    @click.argument("files", nargs=-1, required=True, type=ARCHIVE)
+    @click.option("--from-scratch", is_flag=True, help="Fit new weights instead of tuning the model's.")
+    @click.option("--only", multiple=True, type=click.Choice(_TASKS), help="Fit just this; may be repeated.")
+    @click.option("--syntax", is_flag=True, help="Add spaCy's syntax features to the deception model.")
+    @archive_options
+    @model_options
+    @functools.wraps(command)
+    def with_trainer(
+        files: tuple[Path, ...],
+        from_scratch: bool,
+        only: tuple[str, ...],
+        syntax: bool,
+        reading: ReadOptions,
+        model: "Model",
+        **options: Any,
+    ) -> Any:
+        from ...models.training.corpus import TrainingData
+        from ...models.training.trainer import Trainer
+
+        warm_up(model)
+        corpora = next(filter(None, map(_reference_corpora, files)), None)
+        games = read_labelled_games([path / "games" if path.resolve() == corpora else path for path in files], reading)
+        if twice := [game for game, count in Counter(game.id for game in games).items() if count > 1]:
+            raise Failure(visible(f"the game {twice[0]!r} is in more than one file"))
+        trainer = Trainer(TrainingData(games, corpora), model, only or _TASKS, from_scratch or bool(corpora), syntax)
+        if trainer.base_has_seen and not (from_scratch or corpora):
+            click.echo("The starting model has seen some of these games, so it is fitted from scratch.", err=True)
+        try:
+            return command(trainer=trainer, **options)
+        except (ValueError, OSError) as error:
+            raise Failure(visible(str(error))) from None
+
+    return with_trainer
+
+
+def _reference_corpora(path: Path) -> Path | None:
+    """The folder with `games/` and `tone/` that `path` is, or lies in."""
+    path = path.resolve()
+    return next((up for up in (path, *path.parents[:2]) if (up / "games").is_dir() and (up / "tone").is_dir()), None)

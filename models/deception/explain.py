@@ -1,0 +1,142 @@
+"""Why a player's suspicion is what it is: the game is run again, and each change is put down to its event."""
+
+from collections import Counter, defaultdict
+from itertools import takewhile
+from statistics import fmean
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from ...schemas import events
+from ...schemas.explanations import Cue, Evidence, Explanation, Word
+from ..engine import Engine
+from ..history import History, Step, rerun
+from ..model import Model
+from ..text.cues import cues
+from .kernel import TEXT_UNIT
+from .moments import features_of_line, spoken_tokens
+from .sums_kernel import about_scale, own_scale
+from .text_kernel import OWN_BITS, ROW_MASK
+
+_WORDS_SHOWN = 5
+_EXCERPT = 160
+_decode_board = msgspec.json.Decoder(dict[str, float]).decode
+
+
+class _Trace(NamedTuple):
+    start: float
+    score: float
+    changes: dict[int, float]
+    lines: dict[str, list[str]]
+
+
+def explain(history: History, model: Model, player: str, n: int | None = None, limit: int = 12) -> Explanation:
+    """The evidence up to event `n`, or all of it. For a player who is out, the score is their last one.
+
+    `model` should be the version that the game ran under. Raises ValueError for someone who has had no score.
+    """
+    history = list(takewhile(lambda entry: n is None or entry[0] <= n, history))
+    engine = model.derived(Engine)
+    trace = _trace(history, engine, player)
+    largest = dict(sorted(trace.changes.items(), key=lambda change: -abs(change[1]))[:limit])
+    shown = takewhile(lambda step: step.n <= max(largest, default=-1), rerun(history, engine))
+    evidence = [_evidence(step, player, largest[step.n]) for step in shown if step.n in largest]
+    return Explanation(
+        game=history[-1][1].game,
+        player=player,
+        n=history[-1][0],
+        model=model.version,
+        start=trace.start,
+        score=trace.score,
+        evidence=sorted(evidence, key=lambda item: -abs(item.change)),
+        rest=round(trace.score - trace.start - sum(largest.values()), 6),
+        cues=_cues(trace.lines, player),
+    )
+
+
+def _trace(history: History, engine: Engine, player: str) -> _Trace:
+    start = score = None
+    changes: dict[int, float] = {}
+    lines: dict[str, list[str]] = defaultdict(list)
+    for step in rerun(history, engine):
+        if step.table.kind != "werewolf":
+            continue
+        board = _decode_board(step.table.suspicion)
+        if isinstance(step.event, events.Message) and step.event.player in board and not step.table.ended:
+            lines[step.event.player].append(step.event.text)
+        if player in board:
+            if score is None:
+                start = board[player]
+            elif board[player] != score:
+                changes[step.n] = round(board[player] - score, 6)
+            score = board[player]
+    if start is None or score is None:
+        raise ValueError(f"{player!r} has no suspicion score in this game at that point")
+    return _Trace(start, score, changes, lines)
+
+
+def _evidence(step: Step, player: str, change: float) -> Evidence:
+    event = step.event
+    words = _words(step, player)
+    other = round(change - sum(word.change for word in words), 6)
+    kind = str(event.__struct_config__.tag)
+    return Evidence(step.n, kind, getattr(event, "player", None), _summary(event), change, words, other)
+
+
+def _words(step: Step, player: str) -> list[Word]:
+    """Each word's effect on the player's log-odds, turned into probability at the score's slope."""
+    if not (spoken := spoken_tokens(step)):
+        return []
+    speaker, text, tokens = spoken
+    arrays, weights = step.table.arrays, step.table.engine.weights.deception
+    seat = step.table.roster.seat_of[player]
+    line = features_of_line(arrays.seats, speaker, tokens)
+    own_weight, about_weight = weights.seat[arrays.room["regime"][0], :2]
+    if speaker == seat:
+        features = line.own
+        effects = weights.own[features & ROW_MASK] * own_weight
+        if len(weights.taught):
+            effects += weights.taught[features & (len(weights.taught) - 1)]
+        effects *= own_scale(arrays.seats["own_mass"][seat])
+    else:
+        features = line.about[line.about_seats == seat]
+        effects = weights.about[features & ROW_MASK] * about_weight * about_scale(arrays.seats["about_mass"][seat])
+    score = _decode_board(step.table.suspicion)[player]
+    by_token = np.bincount(features >> OWN_BITS, effects * TEXT_UNIT * score * (1 - score))
+    by_word: dict[str, float] = Counter()
+    for index in np.flatnonzero(by_token):
+        word = text[tokens["start"][index] : tokens["end"][index]].decode(errors="replace").lower()
+        by_word[word.strip() or "(new line)"] += float(by_token[index])
+    ranked = sorted(by_word.items(), key=lambda item: -abs(item[1]))[:_WORDS_SHOWN]
+    return [Word(word, round(change, 6)) for word, change in ranked if round(change, 6)]
+
+
+def _summary(event: events.Event) -> str:
+    match event:
+        case events.Message():
+            excerpt = event.text if len(event.text) <= _EXCERPT else f"{event.text[:_EXCERPT]}…"
+            return f"{event.player}: {excerpt}"
+        case events.Vote():
+            return f"{event.player} voted for {event.target}" if event.target else f"{event.player} withdrew their vote"
+        case events.Elimination():
+            how = {"vote": "was voted out", "night": "died at night", "other": "left the game"}[event.cause]
+            return f"{event.player} {how}" + (f", shown as {event.team}" if event.team else "")
+        case events.Reveal():
+            return f"{event.player} was announced as {event.team}"
+        case events.Phase():
+            return f"{event.phase.capitalize()} began, and standing votes were cleared"
+        case events.Join():
+            return f"{event.player} joined"
+        case events.GameStart():
+            return "The roster was announced"
+        case _:
+            return "A player was seated"
+
+
+def _cues(lines: dict[str, list[str]], player: str) -> list[Cue]:
+    table = {speaker: cues(said) for speaker, said in lines.items()}
+    return [
+        Cue(name, round(value, 4), round(fmean(measures[name] for measures in table.values()), 4))
+        for name, value in table.get(player, {}).items()
+    ]

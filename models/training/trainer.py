@@ -1,0 +1,105 @@
+"""Builds a whole model from labelled games."""
+
+import hashlib
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+
+import msgspec
+
+from ...schemas.events import Message
+from ..acts import train as acts
+from ..deception import train as deception
+from ..deception import weights as deception_weights
+from ..deception.dossier import Dossier
+from ..engine import SYNTAX
+from ..learning.challenger import new_pupil
+from ..model import Model
+from ..moves import train as moves
+from ..personality import train as personality
+from .corpus import LabelledGame, TrainingData
+
+TASKS = ("acts", "moves", "personality", "deception")
+SEEN_PART = "trained-on.json"
+
+Parts = dict[str, bytes]
+_HAS_LABELS: dict[str, Callable[[LabelledGame], bool]] = {
+    "acts": lambda game: bool(acts.trainable([game])),
+    "moves": lambda game: game.moves is not None,
+    "personality": lambda game: bool(game.end and game.end.ratings),
+    "deception": lambda game: bool(game.teams),
+}
+
+
+class Trainer:
+    """Tunes `base` on the games' labels, or fits from scratch. A task with no labels keeps `base`'s weights.
+
+    Games that `base` was trained on always mean fitting from scratch, or no game could be held out from the result.
+    """
+
+    def __init__(
+        self, data: TrainingData, base: Model, tasks: Collection[str] = TASKS, scratch: bool = False, syntax: bool = False
+    ) -> None:
+        self.data, self.base, self.syntax = data, base, syntax
+        self.base_has_seen = not _seen_by(base).isdisjoint(map(_fingerprint, data.games))
+        self.from_scratch = scratch or self.base_has_seen
+        self.tasks = [
+            task for task in TASKS if task in tasks and any(map(_HAS_LABELS[task], data.games)) and self._can_fit(task)
+        ]
+
+    @property
+    def rebuilds_all(self) -> bool:
+        return self.from_scratch and len(self.tasks) == len(TASKS)
+
+    def _can_fit(self, task: str) -> bool:
+        if task == "personality":
+            return not self.from_scratch or self.data.corpora is not None
+        return task != "moves" or self.from_scratch
+
+    def fit(self, games: Sequence[LabelledGame], on_task: Callable[[str], None] = lambda task: None) -> Model:
+        """`games` is some or all of the trainer's. Raises ValueError if they are too few."""
+        data, model = TrainingData(list(games), self.data.corpora), self.base
+        for task in self.tasks:
+            on_task(task)
+            if self.from_scratch:
+                # Corrections that were learned for the old weights go with them.
+                kept = {name: part for name, part in model.parts.items() if not name.startswith(task)}
+                model = Model(kept | self._fitted(task, data))
+            else:
+                model = model.with_parts(_tuned(task, model, data))
+        if self.syntax:
+            from ..syntax import train as syntax
+
+            on_task(SYNTAX)
+            model = model.with_folder(SYNTAX, syntax.fit(data))
+        seen = set() if self.rebuilds_all else _seen_by(self.base)
+        return model.with_parts({SEEN_PART: msgspec.json.encode(sorted(seen | set(map(_fingerprint, games))))})
+
+    def _fitted(self, task: str, data: TrainingData) -> Parts:
+        if task == "deception":
+            dossiers = [self._dossiers[game.id] for game in data.games if game.teams]
+            return deception_weights.pack(deception.fit_weights(dossiers))
+        return {"acts": acts.fit, "moves": moves.fit, "personality": personality.fit}[task](data)
+
+    @cached_property
+    def _dossiers(self) -> dict[str, Dossier]:
+        return deception.dossiers_of(self.data.games, self.base)
+
+
+def _tuned(task: str, model: Model, data: TrainingData) -> Parts:
+    if task == "acts":
+        return acts.adapt(model, data)
+    pupil = new_pupil(task, model)
+    for game in filter(_HAS_LABELS[task], data.games):
+        last = next(place for place, (_, event) in enumerate(game.history) if event is game.end)
+        pupil.study(game.history[: last + 1])
+    return pupil.parts()
+
+
+def _seen_by(model: Model) -> set[str]:
+    return msgspec.json.decode(model.parts.get(SEEN_PART, b"[]"), type=set[str])
+
+
+def _fingerprint(game: LabelledGame) -> str:
+    """From the game's talk, so that a renamed copy is recognised and another game with the same id is not."""
+    talk = "\n".join(event.text for _, event in game.history if isinstance(event, Message))
+    return hashlib.sha256(talk.encode()).hexdigest()[:10]
