@@ -83,7 +83,7 @@ def test_announcements_become_a_game(tmp_path):
 
 
 def test_a_file_holds_many_games(tmp_path):
-    events, _ = convert(tmp_path, "den.log", log(*GAME, *GAME[:7], *GAME))
+    events, _ = convert(tmp_path, "den.log", log(*GAME, *GAME[:7], *GAME[1:]))
     assert story(events, "den-1") == story(events, "den-3")
     assert story(events, "den-2") == story(events, "den-1")[:4]
 
@@ -140,6 +140,12 @@ def test_a_lynching_short_of_a_majority_is_confirmed_by_nightfall(tmp_path):
 def test_a_lynching_that_fails_kills_nobody(tmp_path, line):
     lines = log(WELCOME, DAY, *votes("bo", "ana", "seer", "eli"), f"<@wolfbot> {line}", NIGHT)
     assert not [line for line in story(convert(tmp_path, "den.log", lines)[0]) if "elimination" in line]
+
+
+def test_a_tie_at_sunset_can_execute_two(tmp_path):
+    told = ["<@wolfbot> The sun sets.", "<@wolfbot> Farewell, bo.", "<@wolfbot> And farewell, ana."]
+    events, _ = convert(tmp_path, "den.log", log(WELCOME, DAY, *votes("bo", "ana"), *votes("ana", "bo"), *told))
+    assert story(events)[-2:] == ["elimination bo vote", "elimination ana vote"]
 
 
 def test_a_substitute_takes_over_the_seat(tmp_path):

@@ -41,7 +41,7 @@ _FRAGMENTS: tuple[tuple[Meaning, str], ...] = (
     ("unmasked", r"^(?:The village has sacrificed an?|Say goodbye to the) (?P<role>[a-z ]{3,30})"),
 )
 # The bot repeats players' words in replies and in relayed chat, so nothing in such a line is believed.
-_QUOTING = re.compile(r"\S+(?: says)?: |\[\w+ ?chat\]|\* ")
+_QUOTING = re.compile(r"(?:[^\s,]+, )*\S+(?: says)?: |\[+\w+ ?chat\]|\* ")
 
 
 class Phrase(NamedTuple):
@@ -67,7 +67,7 @@ class Phrasebook:
         self._openers = ["Werewolf", *(clue for meaning, clue, _ in self._rules if meaning in ("start", "lobby"))]
         self._rules.extend((meaning, "", re.compile(pattern)) for meaning, pattern in _FRAGMENTS)
         roles = "|".join(map(re.escape, sorted(self.teams, key=len, reverse=True)))
-        self._role = re.compile(rf"\b(?:an?|[Tt]he|that|unfortunate|late) (?:gunner-)?({roles})\b")
+        self._role = re.compile(rf"\b(?:an?|[Tt]he|that|unfortunate|late|dead),? (?:gunner-)?({roles})\b")
 
     def may_open_game(self, text: str) -> bool:
         for clue in self._openers:

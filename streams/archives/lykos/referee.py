@@ -105,6 +105,9 @@ class Referee:
             case "swap" | "return" if whom and who != whom:
                 self.nicks.rename(phrase.whom, phrase.who, certain=True)
                 return [Alias(game=game, ts=ts, player=whom, name=phrase.who)]
+            case "lobby":
+                # The bot was restarted, or the log has a gap.
+                self.closed = True
             case "sunset":
                 self._sunset = True
             case "spared":
@@ -147,7 +150,8 @@ class Referee:
             return []
         self._alive.remove(seat)
         self._last_dead = seat
-        self._votes = {voter: target for voter, target in self._votes.items() if seat not in (voter, target)}
-        if cause == "vote":
+        # A tie at sunset can execute several players, so the votes for the others still stand.
+        if cause == "vote" and not self._sunset:
             self._votes.clear()
+        self._votes = {voter: target for voter, target in self._votes.items() if target != seat}
         return [Elimination(game=self.id, ts=ts, player=seat, cause=cause, team=self._phrases.teams.get(role) or UNSET)]

@@ -1,0 +1,73 @@
+"""Each archive reader's speed, and `replay`'s start-up and memory: `python -m benchmarks.readers`."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tellstream.streams.archives.options import ReadOptions
+from tellstream.streams.archives.reading import Archives
+from tellstream.streams.archives.tally import Tally
+from tests.support.archives import WRITERS
+from tests.support.simulated import as_bytes, interleave, werewolf_game
+
+Row = tuple[str, str, str]
+REPLAY = [sys.executable, "-m", "tellstream.app", "replay"]
+
+
+def measure(quick: bool) -> list[Row]:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        rows = [_start_up(folder), *(_reader(folder / file, 10_000 if quick else 50_000) for file in WRITERS)]
+    return [*rows, _memory(1_000_000 if quick else 10_000_000)]
+
+
+def _reader(path: Path, messages: int) -> Row:
+    """From the file to events as JSON, with no analysis."""
+    talk = [(event["player"], event["text"]) for event in werewolf_game("g", lines_a_day=messages) if "text" in event]
+    path.write_bytes(WRITERS[path.name][1](talk[:messages]))
+    seconds = []
+    for _ in range(2):
+        tally = Tally()
+        start = time.process_time()
+        events = sum(len(batch.events) for batch in Archives(ReadOptions(), tally).batches([path]))
+        seconds.append(time.process_time() - start)
+        assert tally.clean and events >= messages
+    return f"reading {path.name} ({WRITERS[path.name][0]})", f"{messages / min(seconds):,.0f} messages per CPU-second", ""
+
+
+def _start_up(folder: Path) -> Row:
+    (folder / "short.jsonl").write_bytes(b"\n".join(as_bytes(werewolf_game("short"))))
+    seconds = []
+    for _ in range(6):
+        start = time.perf_counter()
+        subprocess.run([*REPLAY, folder / "short.jsonl"], check=True, capture_output=True)
+        seconds.append(time.perf_counter() - start)
+    # The first run may compile the kernels.
+    return "a short game through `replay`, whole process", f"{sorted(seconds[1:])[2]:.2f} s", "under 1.5 s"
+
+
+def _memory(events: int) -> Row:
+    """Twenty simulated games are under way at a time, and one in four never ends."""
+    games = [werewolf_game(f"ROUND-{number}", lines_a_day=60) for number in range(20)]
+    lines = as_bytes(interleave([game[:-1] if number % 4 == 0 else game for number, game in enumerate(games)]))
+    block, rounds = b"\n".join(lines) + b"\n", -(-events // len(lines))
+    peaks = []
+    command = [*REPLAY, "-", "-o", os.devnull]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        assert child.stdin
+        for number in range(1, rounds + 1):
+            child.stdin.write(block.replace(b"ROUND", b"%d" % number))
+            if number in (rounds // 10, rounds):
+                peaks.append(int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())[0]) / 1024)
+    assert child.returncode == 0
+    measured = f"{peaks[0]:.0f} MB after {events // 10:,} events, {peaks[1]:.0f} MB after {events:,}"
+    return "`replay`'s peak memory", measured, "flat"
+
+
+if __name__ == "__main__":
+    for row in measure(quick="--quick" in sys.argv):
+        print(*row, sep=" | ")
