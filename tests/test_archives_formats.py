@@ -98,6 +98,11 @@ def test_a_table_with_line_breaks_games_and_a_channel(tmp_path):
     assert all("act" in row for row in rows_of(run("replay", tmp_path / "chat.csv")))
 
 
+def test_ids_typed_or_saved_in_other_ways_are_the_same_ids(tmp_path):
+    events, _ = convert(tmp_path, "chat.csv", "game,player,text\n1,ana,a\n1.0,Ana.,b\n1,\uff41na,c\n1,7.0,d\n")
+    assert [(event["game"], event["player"]) for event in events] == [("1", "ana")] * 3 + [("1", "7")]
+
+
 def test_columns_can_be_named_and_the_error_says_how(tmp_path):
     table = "Sitzung;Runde;Wer;Was\n1;2;ana;hallo\n"
     _, error = convert(tmp_path, "chat.csv", table, exit_code=2)

@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Entry]:
     games = 1
     line = 0
     for line, text in source.lines():
-        if not (record := _RECORD.match(text)):
+        if not (record := _RECORD.match(plain(text))):
             if text.startswith("Lost Connection"):
                 source.skip(line, "server's remark")
             else:
@@ -68,7 +68,7 @@ class _Village:
             case "talk":
                 _index, _turn, agent, text = rest.split(",", 3)
                 timed = _TRAILING_TIME.search(text)
-                text = plain(text[: timed.start()] if timed else text).strip()
+                text = (text[: timed.start()] if timed else text).strip()
                 if text and text not in _CONTROL_WORDS:
                     ts = (timed and as_ts(int(timed[1]))) or UNSET
                     yield Message(game=game, ts=ts, player=self._players[int(agent)], text=text)

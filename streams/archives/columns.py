@@ -12,7 +12,7 @@ from ...schemas.codec import InvalidEvent, decode_event, encode
 from ...schemas.events import Event, Kind, Message
 from ..tables import Row, Table, column_key
 from ..tables.reading import header_in
-from .people import Accounts, TypedNames, plain
+from .people import Accounts, TypedNames, plain, typed_id
 from .source import Entry, Source
 from .times import Clock
 
@@ -67,7 +67,7 @@ def events_in(source: Source, table: Table, layout: Layout, game: str) -> Iterat
             source.skip(line, "repeated header" if text else "row with no text")
             continue
         if layout.game:
-            named = "-".join(filter(None, map(cells.__getitem__, layout.game)))
+            named = "-".join([typed_id(cells[place]) for place in layout.game if cells[place]])
             if not named:
                 source.note(line, "a row with no game belongs to the game above it")
             elif named != game:

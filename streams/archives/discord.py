@@ -14,8 +14,11 @@ from .source import Entry, Source
 from .times import Clock
 
 EXPECTED = "DiscordChatExporter's JSON, with `channel` and `messages`"
-# The exporter writes a number for a type that it has no name for. These are replies and commands.
-_SPOKEN_TYPES = ("Default", "Reply", "0", "19", "20", "23")
+# The exporter makes up a text for these. Any other type is chat if it has one.
+_SYSTEM_TYPES = (
+    *("RecipientAdd", "RecipientRemove", "Call", "ChannelNameChange", "ChannelIconChange"),
+    *("ChannelPinnedMessage", "GuildMemberJoin", "ThreadCreated", "PollResult"),
+)
 _IDS_REMEMBERED = 200_000
 _MENTION = re.compile(r"<@!?(\d+)>")
 
@@ -90,7 +93,7 @@ def _messages(source: Source, walk: JsonWalk, channel: _Channel) -> Iterator[Ent
         author = post.author or _User()
         text = _text(post, author, channel.accounts)
         identity = (str(post.id), hash((text, post.timestamp)))
-        if str(post.type or "Default") not in _SPOKEN_TYPES:
+        if post.type in _SYSTEM_TYPES:
             source.skip(line, "system message")
         elif not text:
             source.skip(line, "message with no text")

@@ -20,7 +20,12 @@ def plain(text: str) -> str:
 
 
 def name_key(name: str) -> str:
-    return " ".join(plain(name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", plain(typed_id(name))).casefold().split()).removesuffix(".")
+
+
+def typed_id(cell: str) -> str:
+    """A program that keeps a column as floats saves the id 7 as 7.0."""
+    return cell[:-2] if cell.endswith(".0") and cell[:-2].isdigit() else cell
 
 
 class TypedNames:
@@ -36,10 +41,10 @@ class TypedNames:
             if len(self._by_spelling) >= _SPELLINGS_KEPT:
                 self._by_spelling.clear()
                 self._by_key.clear()
-            spelled = " ".join(plain(name).split())
+            spelled = " ".join(plain(typed_id(name)).split())
             self._by_spelling[name] = self._by_key.setdefault(name_key(name), spelled)
             if self._by_spelling[name] != spelled:
-                self._source.note(line, "names that differ only in letter case are one player")
+                self._source.note(line, "names that differ only in letter case or a final full stop are one player")
         return self._by_spelling[name] or None
 
 

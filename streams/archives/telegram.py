@@ -67,7 +67,7 @@ def _messages(source: Source, walk: JsonWalk, game: str) -> Iterator[Entry]:
     for line, post in walk.records(_Post):
         pieces = post.text or post.text_entities or ""
         text = pieces if isinstance(pieces, str) else "".join(it if isinstance(it, str) else it.text for it in pieces)
-        if post.type != "message":
+        if post.type == "service":
             source.skip(line, "system message")
         elif not (text := plain(text).strip()):
             source.skip(line, "message with no text")
