@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
+from platformdirs import user_cache_path
 
 from tellstream.streams.kafka.publisher import Publisher
 from tests.support.kafka_rig import Process, Stream, any_broker, until
@@ -77,8 +78,8 @@ def peer(python: str, script: str) -> Callable[[Stream], Process]:
 
 
 def quix_python() -> str:
-    """An interpreter with Quix Streams, in an environment of its own that uv makes and caches."""
-    folder = Path(tempfile.gettempdir()) / "tellstream-quix"
+    """An interpreter with Quix Streams, in an environment of its own that uv makes."""
+    folder = user_cache_path("tellstream") / "quix"
     python = folder / "bin" / "python"
     for arguments in (
         ["venv", "--allow-existing", "-p", sys.executable, folder],

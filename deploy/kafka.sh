@@ -39,6 +39,7 @@ process.roles=broker,controller
 node.id=1
 controller.quorum.voters=1@$controller
 controller.listener.names=CONTROLLER
+listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT,SASL_SSL:SASL_SSL
 listeners=PLAINTEXT://127.0.0.1:$port,CONTROLLER://$controller
 advertised.listeners=PLAINTEXT://127.0.0.1:$port
 log.dirs=$data/logs

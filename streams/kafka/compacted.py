@@ -1,7 +1,7 @@
 """A compacted partition as a mapping of names to values of any size."""
 
 import asyncio
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.codec import lz4_decode, lz4_encode
@@ -66,8 +66,11 @@ class Mirror(MutableMapping[str, bytes]):
                     latest.update((record.key, record.value) for record in records if record.offset < end)
                     stalled.reschedule(asyncio.get_running_loop().time() + 2 * TRANSACTION_SECONDS)
         self._position = max(min(position, end), self._position or 0)
-        for key, value in latest.items():
-            self._apply(key, value)
+        self.apply(latest.items())
+
+    def apply(self, records: Iterable[Record]) -> None:
+        for record in records:
+            self._apply(*record)
 
     def take_unsaved(self) -> list[Record]:
         records, self._unsaved = self._unsaved, []
@@ -81,8 +84,7 @@ class Mirror(MutableMapping[str, bytes]):
     def __setitem__(self, name: str, value: bytes | None) -> None:
         records = self.pieces.records(name, value)
         self._unsaved += records
-        for record in records:
-            self._apply(*record)
+        self.apply(records)
 
     def __delitem__(self, name: str) -> None:
         self[name] = None

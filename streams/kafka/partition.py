@@ -24,8 +24,9 @@ FORWARDED = "tellstream-forwarded"
 """The header on an event that a worker passed on to its game's home."""
 
 BATCH = 5000
-# The event loop gets a turn after this many events or games, so that heartbeats are on time with any model.
-_SLICE = 250
+# The event loop gets a turn this often, so that heartbeats are on time with any model.
+_TURN_SECONDS = 0.02
+_STATE_RECORDS_A_TURN = 250
 # A snapshot is due after this much work, which a restore would have to do again, or after this long.
 _SNAPSHOT_WORK_SECONDS = 1.0
 _SNAPSHOT_SECONDS = 30.0
@@ -81,8 +82,8 @@ class Partition:
             snapshot, self._work_seconds, self._swept_at = True, 0.0, time.monotonic()
         if snapshot or processor.checkpoint.model != shared.model.version:
             changes = processor.take_snapshot(shared.model, shared.expiry)
-            for start in range(0, len(changes), _SLICE):
-                processor.store(changes[start : start + _SLICE])
+            for start in range(0, len(changes), _STATE_RECORDS_A_TURN):
+                processor.store(changes[start : start + _STATE_RECORDS_A_TURN])
                 await asyncio.sleep(0)
         elif not records:
             self.offset = offset
@@ -119,11 +120,14 @@ class Partition:
         await self.advance([], max(first, checkpoint.offset), snapshot=True)
 
     async def _analyse(self, records: Sequence[Any]) -> None:
-        for start in range(0, len(records), _SLICE):
-            if start:
+        began = time.perf_counter()
+        for run in self.processor.sort(records):
+            self.processor.analyse(run)
+            if (spent := time.perf_counter() - began) > _TURN_SECONDS:
+                self._work_seconds += spent
                 await asyncio.sleep(0)
-            began = time.perf_counter()
-            self.processor.process(records[start : start + _SLICE])
+                began = time.perf_counter()
+        if records:
             self._work_seconds += time.perf_counter() - began
 
     def _sweep_is_due(self) -> bool:

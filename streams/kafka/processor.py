@@ -8,7 +8,7 @@ model, the expiry times and the clock change only at a snapshot, and the checkpo
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,13 +18,19 @@ from ...models.analyzer import Analyzer
 from ...models.expiry import Expiry
 from ...models.model import Model, ModelError
 from ...schemas.codec import InvalidEvent, decode_event, encode
-from ...schemas.predictions import Rejection, Repeat
+from ...schemas.events import Event
+from ...schemas.predictions import Rejection
 from ...schemas.state import StateRecord
 from .cluster import log
 from .compacted import Mirror
 from .rejected import Rejected
 from .settings import KafkaSettings
 from .writer import Record, place_of
+
+Run = list[tuple[Event, Any]]
+"""Some of one game's events in order, each with its record."""
+
+_LONGEST_RUN = 100
 
 
 class Layout(msgspec.Struct, frozen=True):
@@ -88,27 +94,37 @@ class Processor:
         )
         self.analyzer.restore(self._stored_games(saved))
 
-    def process(self, records: Iterable[Any]) -> None:
-        """Takes consumed records, in order."""
-        work, apply, games, clock = self._work, self.analyzer.apply, self.analyzer.games, self.checkpoint.clock
-        predictions = work.outbox[self._predictions]
-        earliest, before = self._earliest, len(predictions)
+    def sort(self, records: Iterable[Any]) -> Iterator[Run]:
+        """Rejects the consumed records that are no events, forwards those of other partitions, and gives the rest.
+
+        They come game by game, because analysis is much faster while a game's state stays in the processor's cache.
+        """
+        runs: dict[str, Run] = defaultdict(list)
         for record in records:
             try:
                 event = decode_event(record.value or b"")
             except InvalidEvent as error:
                 self._reject(Rejection(str(error) if record.value else "the record has no value"), record)
-                continue
-            game = event.game
-            if game not in games and (place := place_of(game, self._homes))[1] != self._number:
-                work.outbox[self._settings.events, place[1]].append((place[0], record.value))
-                work.forwarded += 1
-                continue
+            else:
+                runs[event.game].append((event, record))
+        for game, run in runs.items():
+            key, home = place_of(game, self._homes)
+            if home == self._number:
+                yield from (run[start : start + _LONGEST_RUN] for start in range(0, len(run), _LONGEST_RUN))
+            else:
+                self._work.outbox[self._settings.events, home] += [(key, record.value) for _, record in run]
+                self._work.forwarded += len(run)
+
+    def analyse(self, run: Run) -> None:
+        work, apply, clock = self._work, self.analyzer.apply, self.checkpoint.clock
+        predictions = work.outbox[self._predictions]
+        key, before = run[0][0].game.encode(), len(predictions)
+        for event, record in run:
             at = record.timestamp / 1000
             if at <= clock:
                 at = clock
-            elif at < earliest:
-                earliest = at
+            elif at < self._earliest:
+                self._earliest = at
             try:
                 outcome = apply(event, at)
             except (ModelError, ImportError, MemoryError):
@@ -116,14 +132,13 @@ class Processor:
             except Exception as error:
                 # Stopping would stop every game, at this same event after each restart.
                 log.exception("Analysing offset %d of partition %d failed", record.offset, self._number)
-                outcome = Rejection(f"the analyzer failed with {type(error).__name__}; please report this", game)
-            if isinstance(outcome, bytes):
-                predictions.append((game.encode(), outcome))
-            elif isinstance(outcome, Repeat):
-                work.repeats += 1
-            else:
+                outcome = Rejection(f"the analyzer failed with {type(error).__name__}; please report this", event.game)
+            if type(outcome) is bytes:
+                predictions.append((key, outcome))
+            elif isinstance(outcome, Rejection):
                 self._reject(outcome, record)
-        self._earliest = earliest
+            else:
+                work.repeats += 1
         work.events += len(predictions) - before
 
     def discard_work(self) -> None:
