@@ -33,6 +33,7 @@ class Metrics:
         self.lost_offsets = counter("lost_offsets", "Offsets that retention deleted before they were read.")
         self.open_games = gauge("open_games", "Games that have neither ended nor expired.")
         self.lag = gauge("lag", "Offsets that are published and not yet processed.")
+        self.stalled = gauge("stalled", "Activities that make no progress. /healthz fails while there are any.")
         self.partitions = gauge("partitions", "Partitions that this process is working on.")
         self.latency = Histogram(
             "tellstream_latency_seconds",

@@ -56,6 +56,7 @@ def test_two_workers_with_no_broker_wait_unhealthy_and_stop_cleanly():
         for worker in (one, other):
             worker.says("Waiting for Kafka")
             assert worker.get("/healthz")[0] == 503
+            assert worker.metric("tellstream_stalled") == 1
         assert (one.stop(), other.stop()) == (0, 0)
 
 

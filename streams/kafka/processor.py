@@ -97,7 +97,7 @@ class Processor:
     def sort(self, records: Iterable[Any]) -> Iterator[Run]:
         """Rejects the consumed records that are no events, forwards those of other partitions, and gives the rest.
 
-        They come game by game, because analysis is much faster while a game's state stays in the processor's cache.
+        They come game by game, because analysis is faster while a game's state stays in the processor's cache.
         """
         runs: dict[str, Run] = defaultdict(list)
         for record in records:

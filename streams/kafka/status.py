@@ -24,6 +24,7 @@ class Status:
     def __init__(self) -> None:
         self.metrics = Metrics()
         self._progress = {_KAFKA: -_STALLED_SECONDS}
+        self.metrics.stalled.set_function(lambda: len(self.stalled()))
 
     def progressed(self, activity: str = _KAFKA) -> None:
         self._progress[activity] = time.monotonic()
