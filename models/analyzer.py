@@ -94,7 +94,7 @@ class Analyzer:
             when = unix_time(event.ts)
             if game.table is None and type(event) is not Label:
                 raise InvalidEvent("`game` has expired")
-            if event.channel and not _is_public(event, game):
+            if type(event.channel) is str and not _is_public(event, game):
                 echo = encode(Private(game.id, seq))
                 self._count_private(event, game)
             elif type(event) is Message and game.table:

@@ -23,6 +23,7 @@ class ModelError(ValueError):
 
 class _Manifest(msgspec.Struct):
     format: int
+    version: str
     parts: list[str]
 
 
@@ -33,9 +34,7 @@ class Model:
         self.parts: Mapping[str, bytes] = dict(sorted(parts.items()))
         digest = hashlib.sha256()
         for name, data in self.parts.items():
-            if Path(name).is_absolute() or ".." in Path(name).parts:
-                raise ModelError(f"the model's part {name!r} lies outside its folder")
-            digest.update(name.encode() + b"\0" + hashlib.sha256(data).digest())
+            digest.update(_inside(name).encode() + b"\0" + hashlib.sha256(data).digest())
         self.version = digest.hexdigest()[:12]
         self._derived: dict[Callable[..., Any], Any] = {}
 
@@ -47,9 +46,12 @@ class Model:
             manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Manifest)
             if manifest.format != MODEL_FORMAT:
                 raise ModelError(f"{folder} holds model format {manifest.format}; this release reads {MODEL_FORMAT}")
-            return cls({name: (folder / name).read_bytes() for name in manifest.parts})
+            model = cls({name: (folder / _inside(name)).read_bytes() for name in manifest.parts})
         except (OSError, msgspec.DecodeError) as error:
             raise ModelError(f"{folder} is not a model folder: {error}") from None
+        if model.version != manifest.version:
+            raise ModelError(f"{folder} does not match its {MANIFEST}: a file was changed or only partly written")
+        return model
 
     @staticmethod
     @cache
@@ -63,7 +65,7 @@ class Model:
         for name, data in self.parts.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-        (folder / MANIFEST).write_bytes(msgspec.json.encode(_Manifest(MODEL_FORMAT, list(self.parts))) + b"\n")
+        (folder / MANIFEST).write_bytes(msgspec.json.encode(_Manifest(MODEL_FORMAT, self.version, list(self.parts))) + b"\n")
 
     def with_parts(self, parts: Mapping[str, bytes]) -> "Model":
         """A new model with these parts added or replaced."""
@@ -100,6 +102,12 @@ def pack_arrays(**arrays: Any) -> bytes:
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **arrays)
     return buffer.getvalue()
+
+
+def _inside(name: str) -> str:
+    if Path(name).is_absolute() or ".." in Path(name).parts:
+        raise ModelError(f"the model's part {name!r} lies outside its folder")
+    return name
 
 
 def _is_part(file: Path) -> bool:

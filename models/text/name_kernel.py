@@ -15,7 +15,7 @@ NAME = word_hash("\x01")
 
 # A better rank wins a key, and a tie between two players leaves it to neither.
 _INITIALS, _PREFIX, _PART, _WHOLE = range(1, 5)
-_COMMON, _GRAMMAR, _CONTINUES, _NUMERAL, _BEFORE_NOUN, _BEFORE_NAME = 1, 2, 4, 8, 16, 32
+_COMMON, _GRAMMAR, _CONTINUES, _NUMERAL, _BEFORE_NOUN, _BEFORE_NAME, _AFTER_NAME = (1 << bit for bit in range(7))
 _MIN_PREFIX = 3
 _MAX_NAME_TOKENS = 6
 _APOSTROPHE, _S = b"'s"
@@ -30,6 +30,7 @@ _WORDS = word_table(
         (_GRAMMAR_WORDS.split(), _COMMON | _GRAMMAR),
         ("a an the my your our their am im i we they claim claimed claiming as real fake no".split(), _BEFORE_NOUN),
         ("vote voting voted lynch kill suspect trust".split(), _BEFORE_NAME),
+        ("is isnt was has seems looks said voted , :".split(), _AFTER_NAME),
     ]
 )
 
@@ -113,15 +114,17 @@ def add_name(keys: np.ndarray, name: bytes, seat: int, tokens: np.ndarray) -> No
 
 
 @kernel
-def _means_player(flags: int, rank: int, case: int, previous: int, alone: bool) -> bool:
-    """Whether a key that is also an ordinary word ("seer", "will") is a name here."""
+def _means_player(flags: int, rank: int, case: int, previous: int, following: int) -> bool:
+    """Whether a key that is also an ordinary word ("seer", "will") is a name here. A line's edge is word 0."""
     if previous == _AT:
         return True
-    before = look_up(_WORDS, previous)
+    before, alone = look_up(_WORDS, previous), previous == 0 and following == 0
     if rank < _PART or before & _BEFORE_NOUN:
         return False
     if flags & _GRAMMAR:
-        return rank == _WHOLE and (alone or (previous != 0 and (case != LOWER or before & _BEFORE_NAME != 0)))
+        placed = before & _BEFORE_NAME != 0 or (case != LOWER and previous not in (0, _DOT))
+        subject = previous == 0 and look_up(_WORDS, following) & _AFTER_NAME != 0
+        return rank == _WHOLE and (alone or placed or subject)
     return rank == _WHOLE or alone or before & _BEFORE_NAME != 0 or (case != LOWER and previous not in (0, _DOT))
 
 
@@ -144,9 +147,10 @@ def _named(keys: np.ndarray, text: bytes, tokens: np.ndarray, first: int, previo
         key = extend_hash(SEED, text, token["start"], end)
         entry = keys[_slot(keys, key)]
     seat, last = NOBODY, first
+    following = tokens[first + 1]["word"] if first + 1 < len(tokens) else 0
     if entry["rank"] > 0 and (
         not entry["flags"] & _COMMON
-        or _means_player(entry["flags"], entry["rank"], token["case"], previous, len(tokens) == 1)
+        or _means_player(entry["flags"], entry["rank"], token["case"], previous, following)
     ):
         seat = int(entry["seat"])
     index = first + 1
