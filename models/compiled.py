@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import config
+from numba.core import config, types
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -33,9 +33,17 @@ def kernel(function: Function) -> Function:
     previous, settings.CACHE_DIR = settings.CACHE_DIR, _CACHE
     try:
         # Without the runtime there is no reference counting, which would cost more than the work itself.
-        return cast(Function, numba.njit(cache=True, error_model="numpy", _nrt=False)(function))
+        compiled: Any = numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
     finally:
         settings.CACHE_DIR = previous
+    typed_call = compiled.get_call_template
+    compiled.get_call_template = lambda args, keywords: typed_call(tuple(map(_widened, args)), keywords)
+    return cast(Function, compiled)
+
+
+def _widened(argument: types.Type) -> types.Type:
+    """Numba would compile a kernel again for each constant and each width of integer that it is called with."""
+    return types.int64 if isinstance(argument, types.Integer) else types.unliteral(argument)
 
 
 class Direct:

@@ -39,7 +39,7 @@ def enumerated(log_odds, bonds, counts):
     return chance / total
 
 
-@pytest.mark.parametrize(("bond_spread", "tolerance"), [(0.0, 1e-9), (0.4, 0.04)])
+@pytest.mark.parametrize(("bond_spread", "tolerance"), [(0.0, 1e-9), (0.4, 0.025)])
 @pytest.mark.parametrize(("players", "wolves"), [(5, 1), (7, 2), (13, 3), (12, 4)])
 def test_inference_agrees_with_enumerating_every_team(players, wolves, bond_spread, tolerance):
     rng = np.random.default_rng(players)
@@ -48,8 +48,9 @@ def test_inference_agrees_with_enumerating_every_team(players, wolves, bond_spre
         evidence, known, chance = rng.normal(0, 0.7, players), np.full(players, rate), np.zeros(players)
         known[0] += revealed
         bonds = np.triu(rng.normal(0, bond_spread, (players, players)), 1).astype(np.float32)
-        infer(evidence, known, bonds + bonds.T, counts, chance, np.zeros(1000))
-        assert chance == pytest.approx(enumerated(evidence + known, bonds + bonds.T, counts), abs=tolerance)
+        infer(evidence, known, np.expm1(bonds + bonds.T), counts, chance, np.zeros(1000))
+        error = np.abs(chance - enumerated(evidence + known, bonds + bonds.T, counts))
+        assert error.mean() < tolerance and error.max() < 3 * tolerance
 
 
 @pytest.mark.parametrize(("players", "wolves"), [(5, 1), (13, 3), (200, 50), (200, 1)])

@@ -67,7 +67,7 @@ def _weigh_pair(weights: Weights, game: Arrays, i: int, j: int, work: np.ndarray
     row, bond = weights.pair[game.room[0]["regime"]], 0.0
     for k in range(PAIR_WIDTH):
         bond += row[k] * work[k]
-    game.pairs[BOND, i, j] = game.pairs[BOND, j, i] = bond
+    game.pairs[BOND, i, j] = game.pairs[BOND, j, i] = np.exp(min(3.0, max(-6.0, bond))) - 1.0
 
 
 @kernel

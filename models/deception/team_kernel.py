@@ -1,6 +1,6 @@
 """Each player's chance of being a wolf, given evidence about players, about pairs, and about the team's size.
 
-A team's probability is proportional to `counts[its size]`, times the odds of its members, times `exp(bond)` for each
+A team's probability is proportional to `counts[its size]`, times the odds of its members, times `1 + bond` for each
 pair of them. The size constraint is summed exactly by dynamic programming. Bonds enter through each player's expected
 partners, which is exact for a partner who has been revealed and right to first order for the rest.
 """
@@ -43,11 +43,6 @@ def condition_on_size(odds: np.ndarray, counts: np.ndarray, chance: np.ndarray, 
 
 
 @kernel
-def _odds(log_odds: float) -> float:
-    return np.exp(min(30.0, max(-30.0, log_odds)))
-
-
-@kernel
 def infer(
     evidence: np.ndarray, known: np.ndarray, bonds: np.ndarray, counts: np.ndarray, chance: np.ndarray, work: np.ndarray
 ) -> None:
@@ -56,30 +51,31 @@ def infer(
     `bonds` is symmetric, with zeros on its diagonal.
     """
     players = len(evidence)
-    odds, pull, doubtful_pull, rest = work[:players], work[players:], work[2 * players :], work[3 * players :]
+    odds, pull, crowding, rest = work[:players], work[players:], work[2 * players :], work[3 * players :]
     average = 0.0
     for i in range(players):
-        average += evidence[i] / players
+        average += evidence[i]
+    average /= players
     for i in range(players):
-        odds[i] = _odds(known[i] + evidence[i] - average)
-        pull[i] = doubtful_pull[i] = 0.0
+        odds[i] = np.exp(min(30.0, max(-30.0, known[i] + evidence[i] - average)))
     condition_on_size(odds, counts, chance, rest)
     doubt = 0.0
-    for j in range(players):
-        wolf = chance[j]
-        variance = wolf * (1.0 - wolf)
-        doubt += variance
-        for i in range(players):
-            pull[i] += wolf * bonds[j, i]
-            doubtful_pull[i] += variance * bonds[j, i]
-    average, bonded = 0.0, False
+    for i in range(players):
+        doubt += chance[i] * (1.0 - chance[i])
     for i in range(players):
         # If i is a wolf there is that much less room for the others, and the doubtful ones give way.
         free = 1.0 - chance[i]
-        pull[i] -= doubtful_pull[i] * free / max(doubt - chance[i] * free, free, 1e-9)
-        average += pull[i] / players
-        bonded |= pull[i] != 0.0
-    if bonded:
+        crowding[i] = free / max(doubt - chance[i] * free, free, 1e-9)
+        pull[i] = 1.0
+    for j in range(players):
+        wolf = chance[j]
+        variance = wolf * (1.0 - wolf)
         for i in range(players):
-            odds[i] *= _odds(pull[i] - average)
-        condition_on_size(odds, counts, chance, rest)
+            pull[i] *= 1.0 + (wolf - variance * crowding[i]) * bonds[j, i]
+    average = 0.0
+    for i in range(players):
+        pull[i] = min(1e12, max(1e-12, pull[i]))
+        average += pull[i]
+    for i in range(players):
+        odds[i] *= pull[i] * (players / average)
+    condition_on_size(odds, counts, chance, rest)
