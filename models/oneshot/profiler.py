@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from ..coding.stored import read_arrays, read_description
-from ..model import ModelError, pack_arrays
+from ..model import Model, ModelError, pack_arrays
 from . import style
 from .clusters import Clusters, Range
 from .lexicon import Lexicon
@@ -48,6 +48,10 @@ class Profiler:
 
     def _choices(self, point: np.ndarray) -> dict[str, str]:
         return {game: clusters.choice(point) for game, clusters in self.games.items()}
+
+    @classmethod
+    def shipped(cls) -> Self:
+        return cls.from_files(Model.shipped().folder("profile"))
 
     @classmethod
     def from_files(cls, files: Mapping[str, bytes]) -> Self:

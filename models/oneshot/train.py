@@ -6,7 +6,6 @@ import numpy as np
 
 from ..experiments.folds import Fold, balanced_folds
 from ..experiments.runner import cross_validate
-from ..model import Model
 from .clusters import Clusters, Range
 from .lexicon import Lexicon
 from .profiler import Profiler
@@ -14,10 +13,6 @@ from .study import Attributes, Study
 from .tac import TAC
 from .trait_fitting import TraitRegressor
 from .traits import TraitModel
-
-
-def shipped_profiler() -> Profiler:
-    return Profiler.from_files(Model.shipped().folder("profile"))
 
 
 def fit_shipped(study: Study) -> dict[str, bytes]:
@@ -30,10 +25,10 @@ def fit_profiler(study: Study, clusters: int | None = None, seed: int = 0, lexic
     if study.texts is None:
         raise ValueError("a model estimates attributes from text, so it needs the people's texts")
     if study.rated is None:
-        traits = shipped_profiler().traits
+        traits = Profiler.shipped().traits
         attributes = estimates = estimate_all(traits, study.texts).values
     else:
-        regressor = TraitRegressor(study.rated.names, lexicon or shipped_profiler().traits.lexicon)
+        regressor = TraitRegressor(study.rated.names, lexicon or Profiler.shipped().traits.lexicon)
         attributes = study.rated.values
         estimates = out_of_fold(regressor, study.texts, attributes, person_folds(len(attributes), seed))
         traits = regressor.fit(study.texts, attributes).model_
