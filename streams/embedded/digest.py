@@ -106,19 +106,30 @@ class Digest(msgspec.Struct, array_like=True):
 
     def _rescore(self, row: Row, suspicion: dict[str, float], at: float) -> None:
         previous, self.summary.suspicion, self.scored_at = self.summary.suspicion, suspicion, row.n
-        # Scores that move because the table changed size, or because a team was announced, surprise nobody.
-        if previous is None or len(previous) != len(suspicion) or row.type in ("reveal", "join", "game_start"):
-            self.baseline = dict(suspicion)
-            return
         baseline = self.baseline
+        if previous is None or previous.keys() != suspicion.keys():
+            self.baseline = dict(suspicion)
+            if previous and row.type == "elimination":
+                self._check_survivors(row.n, at, previous, suspicion)
+            return
         for player, score in suspicion.items():
-            before = baseline.get(player, score)
+            before = baseline[player]
             if score - before >= SHARP_RISE:
-                self._drop_rises(player)
-                self._raise(Alert("rise", row.n, at, player, score, before))
+                self._raise_rise(Alert("rise", row.n, at, player, score, before))
                 baseline[player] = score
             else:
                 baseline[player] = score if score < before else before + _BASELINE_PULL * (score - before)
+
+    def _check_survivors(self, n: int, at: float, previous: dict[str, float], suspicion: dict[str, float]) -> None:
+        """A villager's death lifts every score, which surprises nobody. Only a rise beyond that counts."""
+        lift = max(1.0, sum(suspicion.values()) / (sum(previous.get(player, 0) for player in suspicion) or 1))
+        for player, score in suspicion.items():
+            if score - lift * (before := previous.get(player, score)) >= SHARP_RISE:
+                self._raise_rise(Alert("rise", n, at, player, score, before))
+
+    def _raise_rise(self, alert: Alert) -> None:
+        self._drop_rises(alert.player)
+        self._raise(alert)
 
     def _seat(self, player: str | None) -> None:
         players = self.summary.players

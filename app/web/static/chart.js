@@ -17,7 +17,6 @@ export function chart({ timeline, player: selected, select, seek }, state, width
   const [right, floor] = [width - MARGIN.right, HEIGHT - MARGIN.bottom];
   const span = Math.max(1, rows.length - 1);
   const x = (moment) => +(MARGIN.left + ((right - MARGIN.left) * moment) / span).toFixed(1);
-  const y = (share) => +(floor - (floor - MARGIN.top) * share).toFixed(1);
   const score = (player) => own(state.suspicion, player) ?? -1;
 
   // At most one point for every two pixels, and always the moments around a death.
@@ -26,6 +25,8 @@ export function chart({ timeline, player: selected, select, seek }, state, width
   const samples = rows.map((_, moment) => moment).filter(
     (moment) => moment % stride === 0 || moment === state.moment || moment === span || rows[moment + 1]?.type === "elimination",
   );
+  const ticks = scale(timeline.highest);
+  const y = (share) => +(floor - ((floor - MARGIN.top) * share) / ticks.at(-1)).toFixed(1);
   const players = [...timeline.seats.keys()]
     .filter((player) => score(player) >= 0 || state.out.has(player))
     .sort((a, b) => (b === selected) - (a === selected) || score(b) - score(a))
@@ -84,7 +85,7 @@ export function chart({ timeline, player: selected, select, seek }, state, width
     "svg.chart",
     { width, height: HEIGHT, role: "img", "aria-label": "Suspicion over time. The list of players gives the same figures.", onclick },
     svg("g", timeline.phases.map(phase)),
-    [0, 0.25, 0.5, 0.75, 1].map((share) => [
+    ticks.map((share) => [
       svg("line.grid", { x1: MARGIN.left, x2: right, y1: y(share), y2: y(share) }),
       svg("text.axis", { x: MARGIN.left - 6, y: y(share) + 4, "text-anchor": "end" }, percent(share)),
     ]),
@@ -97,6 +98,12 @@ export function chart({ timeline, player: selected, select, seek }, state, width
     ],
     svg("g", { key: "labels" }, named.map(label)),
   );
+}
+
+/** Five even ticks from 0 that reach `highest`. */
+function scale(highest) {
+  const top = [0.2, 0.4, 0.6, 0.8].find((top) => highest < top) ?? 1;
+  return [0, 1, 2, 3, 4].map((step) => (top * step) / 4);
 }
 
 function moments(rows, type) {

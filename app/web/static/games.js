@@ -21,6 +21,14 @@ export function gamesPage(source, signal) {
     "aria-keyshortcuts": "/",
     oninput: () => ask({ q: search.value.trim(), limit: PAGE }),
   });
+  const columns = h(
+    "div.game-row.columns",
+    { "aria-hidden": true },
+    h("small.name", "Game"),
+    h("small.why", "Why to look"),
+    h("small.suspect", "Top suspect, or wolves found"),
+    source.live && h("small.seen", "Last event"),
+  );
   let watch;
   let pointerMovedAt = -Infinity;
   let order = new Map();
@@ -43,6 +51,7 @@ export function gamesPage(source, signal) {
         show === "live" && !source.live ? "Unfinished" : label, h("span.count", counts[show].toLocaleString("en")));
     patch(tiles, verdict && verdictTiles(verdict));
     patch(filters, Object.entries(FILTERS).map(filter));
+    columns.hidden = games.length === 0;
     patch(list, games.map((game) => row(source, game, now)));
     patch(
       foot,
@@ -53,7 +62,7 @@ export function gamesPage(source, signal) {
 
   list.onpointermove = () => (pointerMovedAt = performance.now());
   ask({});
-  const element = h("div.page", h("h1", source.title ?? "Games"), tiles, h("div.toolbar", filters, search), h("div.card", list, foot));
+  const element = h("div.page", h("h1", source.title ?? "Games"), tiles, h("div.toolbar", filters, search), h("div.card", { class: !source.live && "still" }, columns, list, foot));
   return { element, title: source.title ?? "Games" };
 }
 
@@ -66,16 +75,15 @@ function row(source, game, now) {
     { key: game.game, class: alert && `needs-${alert.kind}` },
     h("div.name", h("div", h("a.clip", { href: gameLink(game.game) }, game.game), statusBadge(game, source.live)), h("small.clip", facts.filter(Boolean).join(" · "))),
     h("div.why", alert ? [alertLink(game, alert), game.alerts.length > 1 && h("small", `+${game.alerts.length - 1}`)] : h("small.clip", calm(game, now))),
-    h("div.suspect", suspect(game)),
-    h("small.seen", source.live ? ago(game.updated_at, now) : alert && game.verdict && verdictLine(game.verdict)),
+    h("div.suspect", game.ended ? game.verdict && h("small", verdictLine(game.verdict)) : suspect(game)),
+    h("small.seen", source.live && ago(game.updated_at, now)),
     h("div.do", source.live && alert && dismissButton(source, game)),
   );
 }
 
 function calm(game, now) {
   if (game.dismissed_at) return `✓ Dismissed ${ago(game.dismissed_at, now)}`;
-  if (game.private && !game.messages) return "No public message yet, only private events";
-  return game.verdict && verdictLine(game.verdict);
+  return game.private > 0 && !game.messages && "No public message yet, only private events";
 }
 
 function suspect(game) {

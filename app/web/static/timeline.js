@@ -13,6 +13,8 @@ export class Timeline {
   corrections = new Map();
   /** Each phase's first moment and name. */
   phases = [];
+  /** The highest suspicion so far. */
+  highest = 0;
   start = null;
   end = null;
   #days = 0;
@@ -33,6 +35,7 @@ export class Timeline {
     for (const player of row.type === "game_start" ? (row.players ?? []) : [row.player]) {
       if (player != null && !this.seats.has(player)) this.seats.set(player, this.seats.size);
     }
+    if (row.suspicion) this.highest = Math.max(this.highest, ...Object.values(row.suspicion));
     this.rows.push(row);
   }
 

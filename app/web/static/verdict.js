@@ -16,5 +16,5 @@ export function verdictTiles({ rounds, model_hits, village_hits, chance, auc }) 
 }
 
 export function verdictLine({ rounds, model_hits, village_hits }) {
-  return `Wolves found in ${count(rounds, "vote")}: model ${hits(model_hits)}, village ${village_hits}`;
+  return `Model ${hits(model_hits)} of ${rounds} · village ${village_hits} of ${rounds}`;
 }
