@@ -15,7 +15,9 @@ def components(ref_template: str = "#/$defs/{name}", more: Iterable[type] = ()) 
     """Every named type, with `Event`, `Prediction` and `more` among them, for embedding in a larger document."""
     types = [Event, Analysis, Private, *more]
     (event, analysis, private, *_), named = msgspec.json.schema_components(types, ref_template=ref_template)
+    # An event with no `type` is a message.
     named["Message"]["required"].remove("type")
+    named["Message"]["properties"]["type"]["enum"].append(None)
     named["Event"] = {"title": "Event", "anyOf": event["anyOf"]}
     named["Prediction"] = {
         "title": "Prediction",

@@ -44,7 +44,7 @@ async def _openapi(request: web.Request) -> web.Response:
 
 
 # Each route with the rights of which a caller needs one. The open routes show no game's data.
-_ROUTES: list[tuple[str, str, Handler, Right | None]] = [
+ROUTES: list[tuple[str, str, Handler, Right | None]] = [
     ("POST", "/events", ingest.post_events, Right.ANY),
     ("GET", "/games", moderation.list_games, Right.MODERATE),
     ("GET", _GAME, moderation.get_game, Right.MODERATE),
@@ -59,7 +59,7 @@ _ROUTES: list[tuple[str, str, Handler, Right | None]] = [
     ("GET", "/openapi.json", _openapi, None),
     ("GET", "/", _page, None),
 ]
-_NEEDS = {handler: needs for *_, handler, needs in _ROUTES}
+_NEEDS = {handler: needs for *_, handler, needs in ROUTES}
 
 
 @web.middleware
@@ -93,7 +93,7 @@ def create_app(runtime: Runtime, access: Access) -> web.Application:
     app[ingest.BUDGET] = ingest.Budget()
     app[stream.STREAMS] = set()
     app[moderation.EXPLAINER] = moderation.Explainer()
-    app.add_routes(web.route(method, path, handler) for method, path, handler, _ in _ROUTES)
+    app.add_routes(web.route(method, path, handler) for method, path, handler, _ in ROUTES)
     app.router.add_static("/static", _STATIC)
     app.on_response_prepare.append(_add_headers)
     app.on_shutdown.append(stream.end_streams)
