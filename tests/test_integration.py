@@ -62,6 +62,11 @@ def test_python_over_http(server, tmp_path):
     assert server.get("/games/python", token=MODERATE_TOKEN).json["ended"]
 
 
+def test_the_guides_game_is_accepted():
+    block = (EXAMPLES.parent / "integration.md").read_text().split("```jsonl\n")[1].split("```")[0]
+    assert [it["n"] for it in analysed(map(json.loads, block.splitlines()))] == list(range(9))
+
+
 async def partitions_by_game(brokers, topic, games):
     found = {}
     async with AIOKafkaConsumer(topic, bootstrap_servers=brokers, auto_offset_reset="earliest") as consumer:
