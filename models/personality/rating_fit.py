@@ -1,6 +1,7 @@
 """Fits the ratings to rated games, starting from the rules."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,11 +14,10 @@ from .portraits import Portrait
 from .rules import rule_weights
 
 # How far each kind of weight is expected to stray from its rule, which for a word is 0.
-_SIGN_SPREAD = 0.5
+_SIGN_SPREAD = 1.0
 _WORD_SPREAD = 0.3
-_RARITY = 1.0
-_MUTUAL = 0.8
-_MIN_USERS = 2
+_MUTUAL = 1.5
+_MIN_USERS = 4
 
 
 def fit_ratings(portraits: Sequence[Portrait]) -> RatingWeights:
@@ -28,9 +28,9 @@ def fit_ratings(portraits: Sequence[Portrait]) -> RatingWeights:
             continue
         said = _matrix([portrait.said for portrait in rated])
         heard = _matrix([portrait.heard if rating == "good" else {} for portrait in rated])
-        users = np.bincount(said.indices, minlength=said.shape[1])
+        users = np.bincount(said.indices, minlength=len(words))
         rows = np.flatnonzero(users >= _MIN_USERS)
-        spread = _WORD_SPREAD * (1 + np.log(len(rated) / users[rows])) ** _RARITY
+        spread = _WORD_SPREAD * (1 + np.log(len(rated) / users[rows]))
         said, heard = said[:, rows] * spread, heard[:, rows] * spread
         shown = np.array([portrait.signs for portrait in rated])
         # Liking is largely mutual, so each word also has a weight that is the same whoever said it.
@@ -45,12 +45,10 @@ def fit_ratings(portraits: Sequence[Portrait]) -> RatingWeights:
     return RatingWeights.of(signs, words)
 
 
-def _logistic_regression(
-    features: sparse.csr_array, offset: np.ndarray, truth: np.ndarray, weight: np.ndarray
-) -> np.ndarray:
+def _logistic_regression(features: Any, offset: np.ndarray, truth: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """With a standard normal prior, and an offset, which scikit-learn's does not take."""
 
-    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss(point: np.ndarray) -> tuple[Any, np.ndarray]:
         log_odds = offset + features @ point
         value = weight @ (np.logaddexp(0, log_odds) - truth * log_odds) + point @ point / 2
         return value, (weight * (expit(log_odds) - truth)) @ features + point

@@ -17,17 +17,17 @@ from ..text.name_kernel import NAME
 from ..text.word_kernel import word_hash
 from ..training.corpus import LabelledGame, TrainingData
 from .examples import Tone, examples, slots
-from .tone_kernel import CRAZY, FUNNY, KIND, RUDE, SHORT_LINE
+from .tone_kernel import CRAZY, FUNNY, KIND, LONG_LINE, RUDE, SHORT_LINE
 
 Line = tuple[bytes, np.ndarray]
 
 _GAME_TOKENS_PER_SOURCE = 90_000
-_WRITTEN_WEIGHT = 3.0
+_WRITTEN_WEIGHT = 2.5
 _SLACK = 2.0
 _WRITTEN: dict[Tone, dict[int, float]] = {
     "rude": {RUDE: 1, KIND: 0, CRAZY: 0},
     "coarse": {RUDE: 0.3, KIND: 0},
-    "ordinary": {RUDE: 0, FUNNY: 0, CRAZY: 0},
+    "ordinary": {RUDE: 0, KIND: 0, FUNNY: 0, CRAZY: 0},
     "kind": {RUDE: 0, KIND: 1, FUNNY: 0, CRAZY: 0},
     "funny": {RUDE: 0, FUNNY: 1},
     "crazy": {RUDE: 0, CRAZY: 1},
@@ -55,6 +55,8 @@ class Example(NamedTuple):
     weight: float = 1.0
     slack: float = 0.0
     """Log-odds taken off the line's score in training, so that only a near false alarm is corrected."""
+    unseen: int = 0
+    """Harmless tokens that are imagined around the line, to teach how it counts in a long post."""
 
 
 class Utterance(NamedTuple):
@@ -112,9 +114,25 @@ def training_examples(folder: Path, conda: Sequence[Utterance], games: Sequence[
 
 
 def _written() -> Iterator[Example]:
+    rng = random.Random(0)
+    ordinary = [text for text, _ in examples("ordinary")]
+
+    def among_others(text: str) -> Line:
+        before, after = (rng.choice([f"{rng.choice(ordinary)}{rng.choice('.,?')}", ""]) for _ in range(2))
+        return written_line(f"{before} {text}{rng.choice('.. !')} {after}")
+
+    # The plainest abuse shares its words with the commonest oaths, and needs as much weight.
+    for text in _SLOTS["assault"] * 20:
+        yield Example(among_others(text), {RUDE: 1.0}, unseen=LONG_LINE)
     for tone, targets in _WRITTEN.items():
+        slack = 0.0 if any(targets.values()) else _SLACK / 2
         for text, weight in examples(tone):
-            yield Example(written_line(text), targets, _WRITTEN_WEIGHT * weight, 0.0 if any(targets.values()) else 1.0)
+            yield Example(written_line(text), targets, _WRITTEN_WEIGHT * weight, slack)
+            in_post = among_others(text)
+            if tone in ("coarse", "ordinary"):
+                yield Example(in_post, {RUDE: 0.0}, weight, _SLACK / 2, unseen=LONG_LINE)
+            elif tone == "rude" and (_is_aimed(in_post) or not is_offensive(in_post)):
+                yield Example(in_post, {RUDE: 1.0}, 1.5 * weight, unseen=LONG_LINE)
 
 
 def _toxicity(conda: Sequence[Utterance]) -> Iterator[Example]:
@@ -148,9 +166,6 @@ def _game_talk(games: Sequence[LabelledGame]) -> Iterator[Example]:
         if game.teams or (game.end and game.end.ratings):
             by_source[game.source].append(game)
     rng = random.Random(0)
-    insults = [
-        text for text, _ in examples("rude") if _is_aimed(written_line(text)) or not is_offensive(written_line(text))
-    ]
     for _, source in sorted(by_source.items()):
         share = _GAME_TOKENS_PER_SOURCE // len(source)
         for game in source:
@@ -160,14 +175,12 @@ def _game_talk(games: Sequence[LabelledGame]) -> Iterator[Example]:
                     break
                 length = len(line[1])
                 if is_offensive(line):
-                    if SHORT_LINE < length < 100 and not _is_aimed(line):
+                    if 3 < length < 100 and not _is_aimed(line):
                         oaths += length
-                        yield Example(line, {RUDE: 0.1}, 1.0)
+                        yield Example(line, {RUDE: 0.1 if length > SHORT_LINE else 0.3})
                 elif tokens <= share and (length < 60 or rng.random() < 0.2):
                     tokens += length
                     yield Example(line, {RUDE: 0.0, CRAZY: 0.0}, 0.5, _SLACK)
-                    if length > 2 * SHORT_LINE and rng.random() < 0.7:
-                        yield Example(written_line(f"{line[0].decode()} {rng.choice(insults)}"), {RUDE: 1.0}, 0.5)
 
 
 def _is_aimed(line: Line) -> bool:

@@ -1,6 +1,7 @@
 """Fits the model that `tone_kernel` scores."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -30,11 +31,13 @@ _MIN_WORD_COUNT = 2
 _MIN_PAIR_COUNT = 3
 _MIN_PAIR_WEIGHT = 0.04
 # The maximum has no useful gradient at the start, so a soft one is sharpened in stages: (softness, steps).
-_STAGES = ((1.0, 40), (0.25, 40))
+_STAGES = ((1.0, 40), (0.25, 30))
 _PENALTY = 1.0
+# How freely each kind of weight may grow, relative to a word's own.
 _PAIR_SCALE = 0.7
 _NEARBY_SCALE = 0.35
 _LETTER_SCALE = 1.5
+_combine_each: Any = combine
 
 
 class _Corpus:
@@ -42,15 +45,15 @@ class _Corpus:
 
     def __init__(self, examples: Sequence[Example]) -> None:
         self.lengths = np.array([len(example.line[1]) for example in examples])
-        self.line = np.repeat(np.arange(len(examples)), self.lengths)
+        self.line: Any = np.repeat(np.arange(len(examples)), self.lengths)
         raw = b"".join(example.line[1].tobytes() for example in examples)
         tokens = np.frombuffer(raw, examples[0].line[1].dtype)
         words = tokens["word"]
         first = np.diff(self.line, prepend=-1) != 0
-        before = combine(np.where(first, 0, np.roll(words, 1)), words)  # type: ignore[arg-type]
-        after = combine(words, np.where(np.roll(first, -1), 0, np.roll(words, -1)))  # type: ignore[arg-type]
+        before = _combine_each(np.where(first, 0, np.roll(words, 1)), words)
+        after = _combine_each(words, np.where(np.roll(first, -1), 0, np.roll(words, -1)))
 
-        distinct, place, self.spelling, counts = np.unique(words, True, True, True)
+        distinct, place, self.spelling, counts = np.unique_all(words)
         weight = np.array([example.weight for example in examples])[self.line]
         # A word or pair from a line of high weight is kept however rare it is.
         pairs, pair = np.unique(np.concatenate([after, before[first]]), return_inverse=True)
@@ -69,12 +72,12 @@ class _Corpus:
         return np.where(self.keys[rows] == keys, rows, 0)
 
 
-def fit_tones(examples: Sequence[Example]) -> Tones:
+def fit_tones(examples: Sequence[Example], tones: Sequence[int] = range(TONES)) -> Tones:
     corpus = _Corpus(examples)
     weights = np.zeros((len(corpus.keys), TONE_COLUMNS))
     letters = np.zeros((1 << LETTER_BITS, TONES))
     base = np.zeros((TONES, 2))
-    for tone in range(TONES):
+    for tone in tones:
         by_row, letters[:, tone], base[tone] = _fit_tone(corpus, examples, tone)
         weights[:, [RUDE, NEARBY, IN_LONG_LINE] if tone == RUDE else [tone]] = by_row
     words = slice(1, 1 + len(corpus.known))
@@ -97,19 +100,20 @@ def _fit_tone(corpus: _Corpus, examples: Sequence[Example], tone: int) -> list[n
     word, before, after = (
         _one_hot(rows[chosen], len(corpus.keys)) for rows in (corpus.word, corpus.before, corpus.after)
     )
-    whole_line = np.column_stack([np.ones(len(lengths)), [length_term(length) for length in lengths.tolist()]])
+    as_long_as = lengths + np.array([example.unseen for example in examples])[labelled]
+    whole_line = np.column_stack([np.ones(len(lengths)), [length_term(length) for length in as_long_as.tolist()]])
     own = word + (before + after) * _PAIR_SCALE
     blocks = [(own, 1.0)]
     if tone == RUDE:
         blocks += [(_neighbours(line) @ (word + after * _PAIR_SCALE), _NEARBY_SCALE), (own * whole_line[line, 1:], 1.0)]
-    features = sparse.hstack([block * scale for block, scale in blocks], format="csr")
+    features: Any = sparse.hstack([block * scale for block, scale in blocks], format="csr")
     features.eliminate_zeros()
     spelling, letters = corpus.spelling[chosen], corpus.letters * _LETTER_SCALE
     used, used_letters = np.unique(features.indices), np.unique(letters[np.unique(spelling)].indices)
     features, letters = features[:, used], letters[:, used_letters]
     cuts = [len(used), len(used) + len(used_letters)]
 
-    def loss(parameters: np.ndarray, softness: float) -> tuple[float, np.ndarray]:
+    def loss(parameters: np.ndarray, softness: float) -> tuple[Any, np.ndarray]:
         by_row, by_letters, base = np.split(parameters, cuts)
         scores = features @ by_row + (letters @ by_letters)[spelling]
         highest = np.maximum.reduceat(scores, starts)
@@ -129,7 +133,7 @@ def _fit_tone(corpus: _Corpus, examples: Sequence[Example], tone: int) -> list[n
     curvature = np.concatenate([mass @ features.power(2), spelling_mass @ letters.power(2), weight @ whole_line**2])
     step = (_PENALTY + 0.02 * curvature) ** -0.5
 
-    def stepped(point: np.ndarray, softness: float) -> tuple[float, np.ndarray]:
+    def stepped(point: np.ndarray, softness: float) -> tuple[Any, np.ndarray]:
         value, gradient = loss(point * step, softness)
         return value, gradient * step
 
@@ -152,12 +156,12 @@ def _one_hot(rows: np.ndarray, size: int) -> sparse.csr_array:
 
 def _neighbours(line: np.ndarray) -> sparse.csr_array:
     """Which tokens are within reach of each other."""
-    offsets = range(-REACH, REACH + 1)
+    offsets: Any = list(range(-REACH, REACH + 1))
     same_line = [line[abs(offset) :] == line[: len(line) - abs(offset)] for offset in offsets]
-    return sparse.diags_array(same_line, offsets=list(offsets), dtype=float).tocsr()
+    return sparse.diags_array(same_line, offsets=offsets, dtype=float).tocsr()
 
 
-def _letters(words: list[tuple[bytes, np.void]]) -> sparse.csr_array:
+def _letters(words: list[tuple[bytes, Any]]) -> Any:
     """A row of letter runs for each distinct word."""
     out = np.empty(2 * MAX_LETTER_NGRAMS, np.int32)
     runs = [
