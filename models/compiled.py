@@ -36,6 +36,8 @@ def kernel(function: Function) -> Function:
         compiled: Any = numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
     finally:
         settings.CACHE_DIR = previous
+    # Numba would first import all that its compiler needs, which takes half a second and is no use on a cache hit.
+    compiled._cache.load_overload = compiled._cache._load_overload
     typed_call = compiled.get_call_template
     compiled.get_call_template = lambda args, keywords: typed_call(tuple(map(_widened, args)), keywords)
     return cast(Function, compiled)
