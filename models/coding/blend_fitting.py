@@ -21,7 +21,7 @@ _MIN_COUNT = 4
 _COST = 8.0
 _SMOOTHING, _CONTRAST_POWER = 2.0, 0.75
 # Where the trust in each opinion starts, and how firmly it is held there, which matters on a small sheet.
-_USUAL_TRUST = np.array([0.3, 0.4, 0.5, -0.3])
+_USUAL_TRUST = np.array([0.25, 0.3, 0.9, -0.5])
 _FIRMNESS = 10.0
 
 

@@ -33,7 +33,7 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    """Only the user's own stop words are dropped."""
+    """The user's own stop words are dropped from everything."""
 
     def __init__(self, language: str, own_stop_words: Iterable[str] = ()) -> None:
         self._language = language
@@ -60,7 +60,10 @@ class Reader:
             damped = [1 + math.log(count) if count > 1 else 1.0 for count in counts.values()]
             scale = share * gain / (math.hypot(*damped) or 1)
             weighted.update(zip(counts, [value * scale for value in damped], strict=True))
-        return Reading(weighted, Counter({**words, **patterns, "length": round(math.sqrt(len(pieces)))}))
+        counted = Counter({**words, **patterns, "length": round(math.sqrt(len(pieces)))})
+        # The paper's stems carry a small sheet. Two copies make a tree twice as likely to try one.
+        counted.update(f"{copy} {stem}" for stem in self._stems(text) for copy in "12")
+        return Reading(weighted, counted)
 
 
 @lru_cache(maxsize=10_000)

@@ -23,6 +23,7 @@ Sweep = Mapping[int, Scores]
 
 _MEASURES = ("accuracy", "macro F1", "weighted F1")
 _WORDS = "tf-idf"
+_TIE = 0.001
 
 
 class _Clustered(NamedTuple):
@@ -164,8 +165,19 @@ class _Game:
                     printed = self.paper.ablations.get(name)
                     row += map(float, printed[place]) if printed else [None] * len(_MEASURES)
                 rows.append(row)
-            tables.append(Finding(self._table(f"ablations at the {which} setting", columns, rows, note)))
+            ties = self._median_ties() if place else ""
+            tables.append(Finding(self._table(f"ablations at the {which} setting", columns, rows, note + ties)))
         return tables
+
+    def _median_ties(self) -> str:
+        """Which of several close settings is the median is chance, though their accuracies can differ."""
+        median = self.sweep[_ranked(self.sweep)[len(self.sweep) // 2]].macro_f1
+        close = [
+            f"{count} clusters (accuracy {100 * scores.accuracy:.1f})"
+            for count, scores in self.sweep.items()
+            if abs(scores.macro_f1 - median) < _TIE
+        ]
+        return f" For TAC's median these tie within 0.1: {', '.join(close)}." if len(close) > 1 else ""
 
     def from_text(self, text: FromText) -> Finding:
         estimated = _Clustered.of(text.estimates)
