@@ -99,7 +99,7 @@ def test_a_player_has_their_lines_and_their_evidence(server, open_page):
     page.locator(".player", has=page.get_by_text(player, exact=True)).click()
     expect(page.locator(".text")).to_have_text([it["text"] for it in events if "text" in it and it["player"] == player])
     first = server.get(f"/games/evidence/explanation?player={player}").json["evidence"][0]
-    expect(page.locator(".evidence .reason").first).to_contain_text(first["summary"])
+    expect(page.locator(".evidence .reason").first).to_contain_text(f"{abs(first['change']) * 100:.1f}")
     page.locator(".evidence .reason").first.click()
     expect(page.locator(".line.marked")).to_have_attribute("data-n", str(first["n"]))
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 from aiohttp import web
 
+from ...models.deception.explain import explain
 from ...models.history import read_history
 from ...models.model import Model, ModelError
 from ...schemas.api import Dismissal, GameSummary, RejectionList
@@ -90,8 +91,6 @@ async def explain_score(request: web.Request) -> web.Response:
 
 
 def _explain(predictions: list[bytes], shelf: Shelf, version: str, player: str, limit: int) -> Explanation:
-    from ...models.deception.explain import explain
-
     return explain(read_history(predictions), _model(shelf, version), player, limit=limit)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from ...models.deception.explain import explain
 from ...models.history import read_history
 from ...models.model import Model
 from ...schemas.explanations import Explanation
@@ -48,10 +49,6 @@ def _digest(predictions: list[bytes]) -> Digest:
 def _evidence(predictions: list[bytes], digest: Digest, models: Callable[[str], Model]) -> dict[str, Explanation]:
     summary = digest.summary
     if not (suspicion := summary.suspicion):
-        return {}
-    try:
-        from ...models.deception.explain import explain
-    except ImportError:
         return {}
 
     history, model = read_history(predictions), models(summary.model)

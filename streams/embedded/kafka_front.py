@@ -11,12 +11,13 @@ from ...models.analyzer import Outcome
 from ...schemas.api import RejectedEvent
 from ...schemas.codec import InvalidEvent, unix_time
 from ...schemas.predictions import Rejection
+from ..kafka.cluster import persist, together
 from ..kafka.follower import Followed, follow
 from ..kafka.publisher import Publisher
 from ..kafka.settings import KafkaFailure, KafkaSettings
-from ..kafka.shelf import Outage, open_shelf
+from ..kafka.shelf import open_shelf
 from . import recorder
-from .database import StorageError, log
+from .database import StorageError
 from .runtime import BATCH_EVENTS, Arrival, Runtime, Unavailable, rejections_among
 
 # The shelf is read every second, which also shows that a broker answers.
@@ -29,10 +30,9 @@ class KafkaFront(Runtime):
         self._settings = settings
         self._publisher: Publisher | None = None
         self._heard_at = -math.inf
-        self._reached = asyncio.Event()
 
     def _chores(self) -> list[Callable[[], Awaitable[None]]]:
-        return [self._keep_publisher, self._follow_shelf, self._follow_predictions]
+        return [self._use_kafka]
 
     def trouble(self) -> str | None:
         return self._broker_trouble() or super().trouble()
@@ -59,26 +59,19 @@ class KafkaFront(Runtime):
     async def count_open_games(self) -> int:
         return (await self.database.scan("SELECT count(*) FROM games WHERE NOT ended"))[0][0]
 
-    async def _keep_publisher(self) -> None:
+    async def _use_kafka(self) -> None:
         async with Publisher(self._settings) as self._publisher:
-            self._reached.set()
-            await asyncio.Future()
+            await together(persist(self._follow_shelf, "Reading the model versions"), self._follow_predictions())
 
     async def _follow_shelf(self) -> None:
-        await self._reached.wait()
-        while True:
-            try:
-                async with open_shelf(self._settings) as shelf:
-                    self.shelf = shelf
-                    while True:
-                        if await shelf.refresh():
-                            self._heard_at = time.monotonic()
-                        await asyncio.sleep(1)
-            except Outage as error:
-                log.warning("%s", error)
+        async with open_shelf(self._settings) as shelf:
+            self.shelf = shelf
+            while True:
+                self._heard_at = time.monotonic()
+                await asyncio.sleep(1)
+                await shelf.refresh()
 
     async def _follow_predictions(self) -> None:
-        await self._reached.wait()
         while True:
             rows = await self.database.scan("SELECT topic, partition, next FROM positions")
             try:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-_PATIENCE_MS = 90_000
+_PATIENCE_MS = 60_000
 
 
 def find_chromium():

@@ -2,6 +2,7 @@
 
 import { h, patch } from "./dom.js";
 import { capital, figure, percent, points } from "./format.js";
+import { happening } from "./lines.js";
 import { cardHead, empty, table } from "./widgets.js";
 
 const PAUSE_MS = 500;
@@ -62,7 +63,7 @@ export class Evidence {
           change(evidence.change),
           h(
             "span",
-            h("span.summary", evidence.type === "message" && [h("b", timeline.name(evidence.player)), " "], evidence.summary),
+            h("span.summary", summary(timeline, evidence)),
             h("span.words", evidence.words?.map(({ word, change }) => h("span.chip", `${word} ${points(change)}`))),
           ),
         ),
@@ -79,4 +80,12 @@ export class Evidence {
         table(["How they talk", "Player", "Table"], why.cues.map((cue) => [cue.name, figure(cue.value), figure(cue.table)])),
     ];
   }
+}
+
+/** In the chat's own words, which have the display names. */
+function summary(timeline, { n, type, summary }) {
+  const row = timeline.rows[timeline.momentOf(n)];
+  if (row.n !== n) return summary;
+  if (type === "message") return [h("b", timeline.name(row.player)), " ", row.text];
+  return ["vote", "elimination", "reveal"].includes(type) ? happening(timeline, row).slice(1) : summary;
 }

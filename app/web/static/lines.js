@@ -41,7 +41,8 @@ function message({ timeline, select, seek, correctable }, row, props) {
   return h("div.line.message", props, avatar(timeline, row.player), h("div", head, h("p.text", { dir: "auto" }, row.text)));
 }
 
-function happening(timeline, row) {
+/** Any event but a message or a phase: its mark, then its words. */
+export function happening(timeline, row) {
   const name = (player) => h("b", timeline.name(player));
   const who = name(row.player);
   switch (row.type) {
