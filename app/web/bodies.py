@@ -10,6 +10,7 @@ from .http import Refusal
 
 MAX_EVENTS = 100_000
 
+_MOST_COMMAS_AN_EVENT = 20
 _LINE = re.compile(rb"[^\s][^\n]*")
 _decode_value = msgspec.json.Decoder(msgspec.Raw).decode
 _decode_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
@@ -24,6 +25,8 @@ def split_events(body: bytes) -> list[tuple[bytes, int | None]]:
     if _is_json(body):
         if not first[0].startswith(b"["):
             return [(body.strip(), None)]
+        # Millions of tiny items would fill the memory before they were counted.
+        _check_count(body.count(b",") // _MOST_COMMAS_AN_EVENT)
         items = _decode_array(body)
         _check_count(len(items))
         return [(bytes(item), None) for item in items]

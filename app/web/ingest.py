@@ -14,7 +14,7 @@ from ...schemas.api import Fate, Receipt
 from ...schemas.codec import InvalidEvent, decode_event
 from ...schemas.events import MAX_EVENT_BYTES, Event, Label
 from ...schemas.predictions import Rejection, Repeat
-from ...streams.embedded.runtime import Arrival, Runtime, Unavailable
+from ...streams.embedded.runtime import BATCH_EVENTS, Arrival, Runtime, Unavailable
 from .access import ACCESS, Right
 from .bodies import split_events
 from .http import PATIENCE_SECONDS, RUNTIME, Refusal, json_reply, write
@@ -28,7 +28,6 @@ _BUDGET_BYTES = 96 << 20
 _REQUEST_BYTES = 32 << 10
 _EVENT_BYTES = 256
 # A large request is taken a slice at a time, and other requests go in between.
-_SLICE_EVENTS = 250
 _SLICE_BYTES = 256 << 10
 _NEEDS_PUBLISHER = Rejection("only a `label` can be sent with the moderate token")
 _NEEDS_MODERATOR = Rejection("a `label` needs the moderate token")
@@ -124,7 +123,7 @@ def _slices(events: list[tuple[bytes, int | None]]) -> Iterator[list[tuple[bytes
     start = size = 0
     for end, (raw, _) in enumerate(events, 1):
         size += len(raw)
-        if end - start == _SLICE_EVENTS or size >= _SLICE_BYTES or end == len(events):
+        if end - start == BATCH_EVENTS or size >= _SLICE_BYTES or end == len(events):
             yield events[start:end]
             start, size = end, 0
 

@@ -21,7 +21,7 @@ from .database import Database, StorageError
 from .history import History
 from .shelf import describe_models
 
-BATCH_EVENTS = 500
+BATCH_EVENTS = 1000
 _SWEEP_SECONDS = 30.0
 
 
@@ -119,13 +119,16 @@ class Runtime(ABC):
     async def _sweep(self, now: float) -> None:
         """Applies the retention, a game at a time so that events keep flowing."""
         cutoff = now - self._retention
-        for (game,) in await self.database.scan("SELECT game FROM games WHERE updated_at < ?", cutoff):
+        due = await self.database.scan("SELECT game FROM games WHERE updated_at < ?", cutoff)
+        for (game,) in due:
             async with self.database.transaction() as db:
                 if db.execute("SELECT 1 FROM games WHERE game = ? AND updated_at < ?", (game, cutoff)).fetchone():
                     recorder.erase(db, game)
         async with self.database.transaction() as db:
             db.execute("DELETE FROM rejections WHERE at < ?", (cutoff,))
             db.execute("DELETE FROM deleted WHERE at < ?", (cutoff,))
+        if due:
+            await self.database.checkpoint("TRUNCATE")
 
     def close(self) -> None:
         self.database.close()

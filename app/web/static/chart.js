@@ -22,9 +22,12 @@ export function chart({ timeline, player: selected, select, seek }, state, width
   // At most one point for every two pixels, and always the moments around a death.
   const stride = Math.ceil((2 * rows.length) / Math.max(1, right - MARGIN.left));
   const deaths = moments(rows, "elimination");
-  const samples = rows.map((_, moment) => moment).filter(
-    (moment) => moment % stride === 0 || moment === state.moment || moment === span || rows[moment + 1]?.type === "elimination",
-  );
+  const samples = rows
+    .map((_, moment) => moment)
+    .filter(
+      (moment) =>
+        moment % stride === 0 || moment === state.moment || moment === span || rows[moment + 1]?.type === "elimination",
+    );
   const ticks = scale(timeline.highest);
   const y = (share) => +(floor - ((floor - MARGIN.top) * share) / ticks.at(-1)).toFixed(1);
   const players = [...timeline.seats.keys()]
@@ -53,7 +56,13 @@ export function chart({ timeline, player: selected, select, seek }, state, width
     if (share === undefined) return null;
     const title = svg("title", `${timeline.name(player)}: ${FATES[cause]}, at ${percent(share)}`);
     const place = { transform: `translate(${x(moment - 1)} ${y(share)})`, key: moment };
-    return svg("g.death", { ...look(player), ...place }, title, svg("circle", { r: 7 }), svg("path", { d: "M-3-3L3 3M3-3L-3 3" }));
+    return svg(
+      "g.death",
+      { ...look(player), ...place },
+      title,
+      svg("circle", { r: 7 }),
+      svg("path", { d: "M-3-3L3 3M3-3L-3 3" }),
+    );
   }
 
   function phase({ moment, night, title }, index) {
@@ -65,8 +74,14 @@ export function chart({ timeline, player: selected, select, seek }, state, width
     ];
   }
 
-  const named = players.filter((player) => score(player) >= 0).slice(0, NAMED).sort((a, b) => score(b) - score(a));
-  const heights = spread(named.map((player) => y(score(player))), floor + 8);
+  const named = players
+    .filter((player) => score(player) >= 0)
+    .slice(0, NAMED)
+    .sort((a, b) => score(b) - score(a));
+  const heights = spread(
+    named.map((player) => y(score(player))),
+    floor + 8,
+  );
   const label = (player, index) =>
     svg(
       "g.label",
@@ -77,13 +92,20 @@ export function chart({ timeline, player: selected, select, seek }, state, width
   const votes = new Set(moments(rows, "vote").map((moment) => `M${Math.round(x(moment))} ${floor + 6}v8`));
 
   function onclick(event) {
-    const across = (event.clientX - event.currentTarget.getBoundingClientRect().left - MARGIN.left) / (right - MARGIN.left);
+    const across =
+      (event.clientX - event.currentTarget.getBoundingClientRect().left - MARGIN.left) / (right - MARGIN.left);
     seek(rows[Math.max(0, Math.min(rows.length - 1, Math.round(across * span)))].n);
   }
 
   return svg(
     "svg.chart",
-    { width, height: HEIGHT, role: "img", "aria-label": "Suspicion over time. The list of players gives the same figures.", onclick },
+    {
+      width,
+      height: HEIGHT,
+      role: "img",
+      "aria-label": "Suspicion over time. The list of players gives the same figures.",
+      onclick,
+    },
     svg("g", timeline.phases.map(phase)),
     ticks.map((share) => [
       svg("line.grid", { x1: MARGIN.left, x2: right, y1: y(share), y2: y(share) }),
@@ -117,6 +139,7 @@ const short = (name) => (name.length > 12 ? `${[...name].slice(0, 11).join("")}â
 /** Moves ascending heights apart until no two labels overlap, and none is below `limit`. */
 function spread(heights, limit) {
   for (let i = 1; i < heights.length; i++) heights[i] = Math.max(heights[i], heights[i - 1] + LABEL_HEIGHT);
-  for (let i = heights.length - 1; i >= 0; i--) heights[i] = Math.min(heights[i], (heights[i + 1] ?? limit) - LABEL_HEIGHT);
+  for (let i = heights.length - 1; i >= 0; i--)
+    heights[i] = Math.min(heights[i], (heights[i + 1] ?? limit) - LABEL_HEIGHT);
   return heights;
 }

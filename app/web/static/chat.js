@@ -3,8 +3,7 @@
 import { h, patch } from "./dom.js";
 import { line } from "./lines.js";
 
-const WINDOW = 120;
-const STEP = 40;
+const STEP = 50;
 const EDGE_PIXELS = 300;
 
 export class Chat {
@@ -12,6 +11,7 @@ export class Chat {
   /** Whether the newest line is kept in view. */
   following = true;
   #view;
+  #size;
   #onFollowing;
   #rows = [];
   #from = 0;
@@ -19,7 +19,9 @@ export class Chat {
   #drawn = new WeakMap();
   #placedAt = null;
 
-  constructor(view, onFollowing) {
+  /** `size` is how many lines may be in the page. */
+  constructor(view, size, onFollowing) {
+    this.#size = size;
     this.#view = view;
     this.#onFollowing = onFollowing;
     this.element.onscroll = () => this.#scrolled();
@@ -39,18 +41,21 @@ export class Chat {
 
   /** Marks the line with this `n`, or the last before it, and brings it into view. */
   reveal(n) {
-    const index = Math.max(0, this.#rows.findLastIndex((row) => row.n <= n));
+    const index = Math.max(
+      0,
+      this.#rows.findLastIndex((row) => row.n <= n),
+    );
     this.#marked = this.#rows[index]?.n;
     this.#setFollowing(false);
-    this.#draw(index - WINDOW / 2);
+    this.#draw(index - this.#size / 2);
     const node = this.element.children[index - this.#from];
     if (node) this.#scrollTo(node.offsetTop - this.element.clientHeight / 3);
     return node;
   }
 
   #draw(from) {
-    this.#from = Math.max(0, Math.min(from, this.#rows.length - WINDOW));
-    const wanted = this.#rows.slice(this.#from, this.#from + WINDOW).map((row) => this.#node(row));
+    this.#from = Math.max(0, Math.min(from, this.#rows.length - this.#size));
+    const wanted = this.#rows.slice(this.#from, this.#from + this.#size).map((row) => this.#node(row));
     const keep = new Set(wanted);
     const anchor = [...this.element.children].find((node) => keep.has(node));
     const before = anchor && anchor.offsetTop - this.element.scrollTop;
@@ -84,7 +89,7 @@ export class Chat {
     const { scrollTop, scrollHeight, clientHeight } = this.element;
     if (scrollTop === this.#placedAt) return;
     const below = scrollHeight - clientHeight - scrollTop;
-    const atEnd = this.#from + WINDOW >= this.#rows.length;
+    const atEnd = this.#from + this.#size >= this.#rows.length;
     this.#setFollowing(atEnd && below < 24);
     if (scrollTop < EDGE_PIXELS && this.#from > 0) this.#draw(this.#from - STEP);
     else if (below < EDGE_PIXELS && !atEnd) this.#draw(this.#from + STEP);

@@ -2,7 +2,17 @@
 
 import { h } from "./dom.js";
 
-const ACTS = ["greeting", "question", "directive", "promise", "confirmation", "denial", "assertion", "expressive", "other"];
+const ACTS = [
+  "greeting",
+  "question",
+  "directive",
+  "promise",
+  "confirmation",
+  "denial",
+  "assertion",
+  "expressive",
+  "other",
+];
 const HOVER_MS = 150;
 
 /** Serves every line in `chat`. Calls `correct(n, act)`, and `hold(open)` so that the chat can stand still. */
@@ -35,6 +45,11 @@ export function corrector(chat, correct, hold) {
     hold(false);
   }
 
+  /** A menu that has the focus stays open wherever the pointer goes. */
+  function left() {
+    if (!menu.contains(document.activeElement)) close();
+  }
+
   function choose(line, act) {
     close();
     if (act !== actOf(line).dataset.act) correct(Number(line.dataset.n), act);
@@ -51,7 +66,8 @@ export function corrector(chat, correct, hold) {
   }
 
   chat.addEventListener("pointermove", ({ target, pointerType }) => {
-    if (pointerType === "mouse") later(target.closest(".act") ? () => open(target.closest(".line")) : close);
+    if (pointerType !== "mouse" || menu.contains(document.activeElement)) return;
+    later(target.closest(".act") ? () => open(target.closest(".line")) : left);
   });
   chat.addEventListener("click", ({ target }) => target.closest(".act") && openAndFocus(target.closest(".line")));
   chat.addEventListener("wheel", close, { passive: true });
@@ -63,9 +79,9 @@ export function corrector(chat, correct, hold) {
     event.preventDefault();
     openAndFocus(line);
   });
-  chat.onmouseleave = menu.onmouseleave = () => later(close);
+  chat.onmouseleave = menu.onmouseleave = () => later(left);
   menu.onmouseenter = () => clearTimeout(timer);
-  menu.addEventListener("focusout", (event) => menu.contains(event.relatedTarget) || later(close));
+  menu.addEventListener("focusout", () => later(left));
   menu.onkeydown = (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -3, ArrowDown: 3 }[event.key];
     if (step) choices.at((choices.indexOf(event.target) + step) % choices.length).focus();

@@ -9,8 +9,18 @@ const STATUS = { online: "● Connected", offline: "○ Reconnecting…", refuse
 
 const source = new ServerSource();
 const status = h("span.connection", { role: "status" });
-const signOut = h("button.button.quiet", { hidden: true, onclick: () => ((source.token = null), location.reload()) }, "Sign out");
-const token = h("input", { id: "token", type: "password", required: true, pattern: "\\s*[!-~]+\\s*", autocomplete: "off" });
+const signOut = h(
+  "button.button.quiet",
+  { hidden: true, onclick: () => ((source.token = null), location.reload()) },
+  "Sign out",
+);
+const token = h("input", {
+  id: "token",
+  type: "password",
+  required: true,
+  pattern: "\\s*[!-~]+\\s*",
+  autocomplete: "off",
+});
 const problem = h("p.problem", { role: "alert" });
 const signIn = h(
   "dialog.card.sign-in",

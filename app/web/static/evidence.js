@@ -39,7 +39,8 @@ export class Evidence {
       this.#draw(player, body);
       // A live game asks again with every line, so the server is left idle most of the time.
       const until = performance.now() + Math.max(PAUSE_MS, 4 * (performance.now() - began));
-      while (performance.now() < until && player === this.#wanted.player) await new Promise((done) => setTimeout(done, 50));
+      while (performance.now() < until && player === this.#wanted.player)
+        await new Promise((done) => setTimeout(done, 50));
     }
     this.#busy = false;
   }
@@ -64,20 +65,33 @@ export class Evidence {
           h(
             "span",
             h("span.summary", summary(timeline, evidence)),
-            h("span.words", evidence.words?.map(({ word, change }) => h("span.chip", `${word} ${points(change)}`))),
+            h(
+              "span.words",
+              evidence.words?.map(({ word, change }) => h("span.chip", `${word} ${points(change)}`)),
+            ),
           ),
         ),
       );
     return [
       h(
         "p.note",
-        "From ", h("b", percent(why.start)), " at the start to ", h("b", percent(why.score)),
+        "From ",
+        h("b", percent(why.start)),
+        " at the start to ",
+        h("b", percent(why.score)),
         why.n > n ? " at the end of the game" : "",
         ". What moved it, in points:",
       ),
-      h("ul.reasons", why.evidence.map(item), h("li", h("div.reason", change(why.rest), h("span.summary", "Everything else")))),
+      h(
+        "ul.reasons",
+        why.evidence.map(item),
+        h("li", h("div.reason", change(why.rest), h("span.summary", "Everything else"))),
+      ),
       why.cues.length > 0 &&
-        table(["How they talk", "Player", "Table"], why.cues.map((cue) => [cue.name, figure(cue.value), figure(cue.table)])),
+        table(
+          ["How they talk", "Player", "Table"],
+          why.cues.map((cue) => [cue.name, figure(cue.value), figure(cue.table)]),
+        ),
     ];
   }
 }

@@ -13,7 +13,11 @@ export function dismissButton(source, game) {
 }
 
 export function gameHeader(source, game) {
-  const facts = [capital(game.kind), count(game.players.length, "player"), game.private > 0 && count(game.private, "private event")];
+  const facts = [
+    capital(game.kind),
+    count(game.players.length, "player"),
+    game.private > 0 && count(game.private, "private event"),
+  ];
   const remove = () =>
     confirm(`Delete ${game.game} and all its chat? This cannot be undone.`) &&
     attempt(async () => {

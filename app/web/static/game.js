@@ -56,18 +56,37 @@ export function gamePage(source, id, signal) {
       toast(`Corrected to ${act}.`);
     });
 
-  const chat = new Chat(view, redraw);
+  // A report is read from its start, and searched with the browser's own find.
+  const chat = new Chat(view, source.live ? 200 : 1000, redraw);
+  chat.following = source.live;
   const evidence = new Evidence(view, (player, n) => source.explain(id, player, n));
-  const [header, verdict, chatHead, plot, position] = ["header.game-head", "div.tiles", "div", "div.plot", "div.position"].map((spec) => h(spec));
+  const [header, verdict, chatHead, plot, position] = [
+    "header.game-head",
+    "div.tiles",
+    "div",
+    "div.plot",
+    "div.position",
+  ].map((spec) => h(spec));
   const [left, right, timeHead] = [h("section.card"), h("section.card"), h("div")];
-  const slider = h("input", { type: "range", min: 0, max: 0, "aria-label": "Moment in the game", oninput: () => goTo(slider.valueAsNumber) });
+  const slider = h("input", {
+    type: "range",
+    min: 0,
+    max: 0,
+    "aria-label": "Moment in the game",
+    oninput: () => goTo(slider.valueAsNumber),
+  });
   const latest = h("button.button.latest", { onclick: () => goTo(Infinity) }, "↓ Latest");
   const menu = source.live && corrector(chat.element, correct, (open) => ((held = open), redraw()));
   const body = h(
     "div.game-body",
     { hidden: true },
     h("section.card.transcript", chatHead, chat.element, latest, menu),
-    h("div.analysis", verdict, h("section.card.time", timeHead, plot, h("div.slider", slider), position), h("div.pair", left, right, evidence.element)),
+    h(
+      "div.analysis",
+      verdict,
+      h("section.card.time", timeHead, plot, h("div.slider", slider), position),
+      h("div.pair", left, right, evidence.element),
+    ),
   );
   const element = h("div.game", { onkeydown: (event) => event.key === "Escape" && view.select(null) }, header, body);
 
@@ -87,14 +106,23 @@ export function gamePage(source, id, signal) {
 
   function drawTime(state) {
     const werewolf = timeline.kind === "werewolf";
-    const place = [state.phase?.title, `event ${state.moment + 1} of ${timeline.rows.length}`, clock(state.row.ts)].filter(Boolean).join(" · ");
+    const place = [state.phase?.title, `event ${state.moment + 1} of ${timeline.rows.length}`, clock(state.row.ts)]
+      .filter(Boolean)
+      .join(" · ");
     body.dataset.kind = timeline.kind;
-    patch(timeHead, werewolf ? cardHead("Suspicion over time", h("small", "✕ death   | vote   ▒ night")) : cardHead("Timeline"));
+    patch(
+      timeHead,
+      werewolf ? cardHead("Suspicion over time", h("small", "✕ death   | vote   ▒ night")) : cardHead("Timeline"),
+    );
     patch(plot, werewolf && chart(view, state, plot.clientWidth));
     slider.max = timeline.rows.length - 1;
     slider.value = state.moment;
     slider.setAttribute("aria-valuetext", place);
-    patch(position, h("span", capital(place)), moment !== null && h("button.link", { onclick: () => goTo(Infinity) }, "Back to the latest"));
+    patch(
+      position,
+      h("span", capital(place)),
+      moment !== null && h("button.link", { onclick: () => goTo(Infinity) }, "Back to the latest"),
+    );
   }
 
   function drawPanels(state) {
@@ -129,7 +157,13 @@ export function gamePage(source, id, signal) {
     } else {
       summary = null;
       body.hidden = true;
-      patch(header, empty("No such game", h("p", "It has not started, or it was deleted. ", h("a", { href: "#/" }, "See all games"))));
+      patch(
+        header,
+        empty(
+          "No such game",
+          h("p", "It has not started, or it was deleted. ", h("a", { href: "#/" }, "See all games")),
+        ),
+      );
     }
   }
 

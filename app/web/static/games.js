@@ -12,7 +12,12 @@ const FILTERS = { all: "All", attention: "Need attention", live: "Live", ended: 
 const query = { q: "", show: "all", limit: PAGE };
 
 export function gamesPage(source, signal) {
-  const [tiles, filters, list, foot] = [h("div.tiles"), h("div.filters", { role: "group", "aria-label": "Show" }), h("ol.games"), h("div")];
+  const [tiles, filters, list, foot] = [
+    h("div.tiles"),
+    h("div.filters", { role: "group", "aria-label": "Show" }),
+    h("ol.games"),
+    h("div"),
+  ];
   const search = h("input.search", {
     type: "search",
     value: query.q,
@@ -47,22 +52,36 @@ export function gamesPage(source, signal) {
     if (performance.now() - pointerMovedAt < 2000) games = games.toSorted((a, b) => place(a) - place(b));
     order = new Map(games.map((game, index) => [game.game, index]));
     const filter = ([show, label]) =>
-      h("button", { "aria-pressed": show === query.show, onclick: () => ask({ show, limit: PAGE }) },
-        show === "live" && !source.live ? "Unfinished" : label, h("span.count", counts[show].toLocaleString("en")));
+      h(
+        "button",
+        { "aria-pressed": show === query.show, onclick: () => ask({ show, limit: PAGE }) },
+        show === "live" && !source.live ? "Unfinished" : label,
+        h("span.count", counts[show].toLocaleString("en")),
+      );
     patch(tiles, verdict && verdictTiles(verdict));
     patch(filters, Object.entries(FILTERS).map(filter));
     columns.hidden = games.length === 0;
-    patch(list, games.map((game) => row(source, game, now)));
+    patch(
+      list,
+      games.map((game) => row(source, game, now)),
+    );
     patch(
       foot,
       games.length === 0 && (counts.all || query.q ? empty("No games match") : firstSteps(source)),
-      games.length < counts[query.show] && h("button.button.more", { onclick: () => ask({ limit: query.limit + PAGE }) }, "Show more"),
+      games.length < counts[query.show] &&
+        h("button.button.more", { onclick: () => ask({ limit: query.limit + PAGE }) }, "Show more"),
     );
   }
 
   list.onpointermove = () => (pointerMovedAt = performance.now());
   ask({});
-  const element = h("div.page", h("h1", source.title ?? "Games"), tiles, h("div.toolbar", filters, search), h("div.card", { class: !source.live && "still" }, columns, list, foot));
+  const element = h(
+    "div.page",
+    h("h1", source.title ?? "Games"),
+    tiles,
+    h("div.toolbar", filters, search),
+    h("div.card", { class: !source.live && "still" }, columns, list, foot),
+  );
   return { element, title: source.title ?? "Games" };
 }
 
@@ -73,8 +92,17 @@ function row(source, game, now) {
   return h(
     "li.game-row",
     { key: game.game, class: alert && `needs-${alert.kind}` },
-    h("div.name", h("div", h("a.clip", { href: gameLink(game.game) }, game.game), statusBadge(game, source.live)), h("small.clip", facts.filter(Boolean).join(" · "))),
-    h("div.why", alert ? [alertLink(game, alert), game.alerts.length > 1 && h("small", `+${game.alerts.length - 1}`)] : h("small.clip", calm(game, now))),
+    h(
+      "div.name",
+      h("div", h("a.clip", { href: gameLink(game.game) }, game.game), statusBadge(game, source.live)),
+      h("small.clip", facts.filter(Boolean).join(" · ")),
+    ),
+    h(
+      "div.why",
+      alert
+        ? [alertLink(game, alert), game.alerts.length > 1 && h("small", `+${game.alerts.length - 1}`)]
+        : h("small.clip", calm(game, now)),
+    ),
     h("div.suspect", game.ended ? game.verdict && h("small", verdictLine(game.verdict)) : suspect(game)),
     h("small.seen", source.live && ago(game.updated_at, now)),
     h("div.do", source.live && alert && dismissButton(source, game)),
@@ -90,7 +118,11 @@ function suspect(game) {
   const [top] = Object.entries(game.suspicion ?? {}).sort((a, b) => b[1] - a[1]);
   if (!top) return null;
   const [player, score] = top;
-  return [h("span.clip", { title: "Top suspect" }, own(game.names, player) ?? player), meter(score, score >= 0.5 && "high"), h("span.share", percent(score))];
+  return [
+    h("span.clip", { title: "Top suspect" }, own(game.names, player) ?? player),
+    meter(score, score >= 0.5 && "high"),
+    h("span.share", percent(score)),
+  ];
 }
 
 function firstSteps(source) {

@@ -10,7 +10,8 @@ export const FATES = { vote: "voted out", night: "killed at night", other: "left
 /** `view` has the `timeline`, `select(player)`, `seek(n)`, and `correctable`. */
 export function line(view, row, props) {
   if (row.type === "message") return message(view, row, props);
-  if (row.type === "phase") return h("div.line.divider", props, h("span", row.phase === "day" ? "☀\uFE0E " : "☾ ", row.title));
+  if (row.type === "phase")
+    return h("div.line.divider", props, h("span", row.phase === "day" ? "☀\uFE0E " : "☾ ", row.title));
   const [mark, ...words] = happening(view.timeline, row);
   return h("div.line.happening", props, h("span.mark", { "aria-hidden": true }, mark), h("p", words));
 }
@@ -36,9 +37,18 @@ function message({ timeline, select, seek, correctable }, row, props) {
     row.moves?.includes("role_claim") && h("span.chip.accent", `claims ${row.claimed_role ?? "a role"}`),
     row.rude >= RUDE && h("span.chip.danger", `! rude ${percent(row.rude)}`),
     Object.entries(row.codes ?? {}).map(([coder, code]) => h("span.chip", `${coder}: ${code}`)),
-    h("button.when", { tabindex: -1, title: "Go back to this moment", onclick: () => seek(row.n) }, clock(row.ts) || `#${row.n}`),
+    h(
+      "button.when",
+      { tabindex: -1, title: "Go back to this moment", onclick: () => seek(row.n) },
+      clock(row.ts) || `#${row.n}`,
+    ),
   );
-  return h("div.line.message", props, avatar(timeline, row.player), h("div", head, h("p.text", { dir: "auto" }, row.text)));
+  return h(
+    "div.line.message",
+    props,
+    avatar(timeline, row.player),
+    h("div", head, h("p.text", { dir: "auto" }, row.text)),
+  );
 }
 
 /** Any event but a message or a phase: its mark, then its words. */
@@ -47,7 +57,12 @@ export function happening(timeline, row) {
   const who = name(row.player);
   switch (row.type) {
     case "game_start":
-      return ["▸", "The game starts", row.players && ` with ${row.players.length} players`, row.wolves ? `, ${row.wolves} of them hidden` : ""];
+      return [
+        "▸",
+        "The game starts",
+        row.players && ` with ${row.players.length} players`,
+        row.wolves ? `, ${row.wolves} of them hidden` : "",
+      ];
     case "vote":
       if (row.target != null) return ["→", who, " votes for ", name(row.target)];
       return ["→", who, row.abstain ? " abstains" : " withdraws their vote"];
@@ -62,7 +77,13 @@ export function happening(timeline, row) {
     case "alias":
       return ["=", h("b", row.player), " is now also called ", h("b", row.name)];
     case "profile":
-      return ["¶", who, " wrote: ", h("q", row.text), Object.entries(row.choices ?? {}).map(([game, choice]) => [" ", h("span.chip", `${game}: ${choice}`)])];
+      return [
+        "¶",
+        who,
+        " wrote: ",
+        h("q", row.text),
+        Object.entries(row.choices ?? {}).map(([game, choice]) => [" ", h("span.chip", `${game}: ${choice}`)]),
+      ];
     case "game_end":
       return ["■", "The game ends", row.winner && [". Winner: ", h("b", capital(row.winner))]];
     default:
@@ -71,5 +92,9 @@ export function happening(timeline, row) {
 }
 
 export function deed(timeline, row) {
-  return [h("span.chip.verb", row.action), row.object && ` ${row.object}`, row.target && ` → ${timeline.name(row.target)}`];
+  return [
+    h("span.chip.verb", row.action),
+    row.object && ` ${row.object}`,
+    row.target && ` → ${timeline.name(row.target)}`,
+  ];
 }

@@ -15,7 +15,12 @@ export function people({ timeline, player: selected, select }, state) {
     const lines = acts.reduce((sum, [, times]) => sum + times, 0);
     const tags = state.ended && own(timeline.end.ratings, player);
     const trait = (name) =>
-      h("div.trait", h("span", capital(name)), meter(traits[name], name === "rude" && "high"), h("span.share", percent(traits[name])));
+      h(
+        "div.trait",
+        h("span", capital(name)),
+        meter(traits[name], name === "rude" && "high"),
+        h("span.share", percent(traits[name])),
+      );
     return h(
       "li.person",
       { key: player },
@@ -23,22 +28,43 @@ export function people({ timeline, player: selected, select }, state) {
         "button.player",
         { "aria-pressed": player === selected, onclick: () => select(player) },
         avatar(timeline, player),
-        h("span.who", h("b.clip", timeline.name(player)), h("small.clip", [own(timeline.start?.parts, player), count(lines, "line")].filter(Boolean).join(" · "))),
+        h(
+          "span.who",
+          h("b.clip", timeline.name(player)),
+          h("small.clip", [own(timeline.start?.parts, player), count(lines, "line")].filter(Boolean).join(" · ")),
+        ),
       ),
       traits && TRAITS.map(trait),
-      h("p.words", acts.map(([act, times]) => h("span.chip.act", { "data-act": act }, `${act} ${times}`))),
+      h(
+        "p.words",
+        acts.map(([act, times]) => h("span.chip.act", { "data-act": act }, `${act} ${times}`)),
+      ),
       tags && h("p.note", "Rated by others: ", h("b", [tags].flat().join(", "))),
     );
   }
   const title = timeline.kind === "restaurant" ? "Personalities" : "Speakers";
-  return [cardHead(title), timeline.seats.size ? h("ul.people", [...timeline.seats.keys()].map(person)) : empty("No players yet")];
+  return [
+    cardHead(title),
+    timeline.seats.size ? h("ul.people", [...timeline.seats.keys()].map(person)) : empty("No players yet"),
+  ];
 }
 
 export function actions({ timeline, reveal }, state) {
   const item = (row) =>
-    h("li", { key: row.n }, h("button.reason", { onclick: () => reveal(row.n) }, h("b", timeline.name(row.player)), h("span", deed(timeline, row))));
+    h(
+      "li",
+      { key: row.n },
+      h(
+        "button.reason",
+        { onclick: () => reveal(row.n) },
+        h("b", timeline.name(row.player)),
+        h("span", deed(timeline, row)),
+      ),
+    );
   return [
     cardHead("Actions", h("small", "Latest first")),
-    state.actions.length ? h("ul.reasons", state.actions.slice(-ACTIONS_SHOWN).reverse().map(item)) : empty("No actions yet"),
+    state.actions.length
+      ? h("ul.reasons", state.actions.slice(-ACTIONS_SHOWN).reverse().map(item))
+      : empty("No actions yet"),
   ];
 }

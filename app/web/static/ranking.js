@@ -19,7 +19,11 @@ export function ranking({ timeline, player: selected, select }, state) {
         "button.player",
         { class: fate && "out", "aria-pressed": player === selected, onclick: () => select(player) },
         avatar(timeline, player),
-        h("span.who", h("b.clip", timeline.name(player)), h("small.clip", fate ? `✕ ${FATES[fate]}` : claim && `claims ${claim}`)),
+        h(
+          "span.who",
+          h("b.clip", timeline.name(player)),
+          h("small.clip", fate ? `✕ ${FATES[fate]}` : claim && `claims ${claim}`),
+        ),
         h("span.team", teamBadge(own(teams, player) ?? state.revealed.get(player))),
         meter(score, score >= 0.5 && "high"),
         h("span.share", percent(score)),
@@ -31,6 +35,10 @@ export function ranking({ timeline, player: selected, select }, state) {
     cardHead(teams ? "Scores and the truth" : "Suspicion", h("small", "Pick a player to see why")),
     living.length + gone.length === 0
       ? empty("No players yet")
-      : h("ol.players", living.map(([player, score]) => row(player, score)), gone.map(([player, out]) => row(player, out.score, out.cause))),
+      : h(
+          "ol.players",
+          living.map(([player, score]) => row(player, score)),
+          gone.map(([player, out]) => row(player, out.score, out.cause)),
+        ),
   ];
 }

@@ -32,8 +32,15 @@ function matrix(timeline, state, players) {
     const { accusations = 0, votes = 0 } = state.ties.get(from)?.get(to) ?? {};
     if (!accusations && !votes) return h("td", { class: from === to && "self" });
     const title = `${timeline.name(from)} against ${timeline.name(to)}: ${count(accusations, "accusation")}, ${count(votes, "vote")}`;
-    const marks = [["!", accusations], ["→", votes]].map(([mark, times]) => times > 0 && h("span", mark, times > 1 && times));
-    return h("td", { title, "aria-label": title, style: { "--heat": Math.min(1, (accusations + 2 * votes) / 8) } }, marks);
+    const marks = [
+      ["!", accusations],
+      ["→", votes],
+    ].map(([mark, times]) => times > 0 && h("span", mark, times > 1 && times));
+    return h(
+      "td",
+      { title, "aria-label": title, style: { "--heat": Math.min(1, (accusations + 2 * votes) / 8) } },
+      marks,
+    );
   }
   const heading = (scope) => (player) => h("th", { scope }, h("span.clip", timeline.name(player)));
   return h(
@@ -41,7 +48,16 @@ function matrix(timeline, state, players) {
     h(
       "table.matrix",
       h("thead", h("tr", h("td.corner", "by ↓ at →"), players.map(heading("col")))),
-      h("tbody", players.map((from) => h("tr", heading("row")(from), players.map((to) => cell(from, to))))),
+      h(
+        "tbody",
+        players.map((from) =>
+          h(
+            "tr",
+            heading("row")(from),
+            players.map((to) => cell(from, to)),
+          ),
+        ),
+      ),
     ),
   );
 }
@@ -52,9 +68,18 @@ function tally(timeline, state) {
     const chance = own(state.votedOut, target);
     return h(
       "li",
-      h("span", h("b", timeline.name(target)), ` ${count(voters.length, "vote")}: `, voters.map((voter) => timeline.name(voter)).join(", ")),
+      h(
+        "span",
+        h("b", timeline.name(target)),
+        ` ${count(voters.length, "vote")}: `,
+        voters.map((voter) => timeline.name(voter)).join(", "),
+      ),
       chance !== undefined && h("span.chip", `${percent(chance)} to go`),
     );
   };
-  return h("div.tally", h("h3", "Standing votes"), h("ul", byTarget.sort((a, b) => b[1].length - a[1].length).map(row)));
+  return h(
+    "div.tally",
+    h("h3", "Standing votes"),
+    h("ul", byTarget.sort((a, b) => b[1].length - a[1].length).map(row)),
+  );
 }

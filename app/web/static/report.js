@@ -6,7 +6,12 @@ import { start } from "./shell.js";
 const read = (id) => JSON.parse(document.getElementById(id).textContent);
 const { title, games, verdict } = read("contents");
 const places = new Map(games.map((game, index) => [game.game, index]));
-const SHOW = { all: () => true, attention: (game) => game.alerts.length > 0, live: (game) => !game.ended, ended: (game) => game.ended };
+const SHOW = {
+  all: () => true,
+  attention: (game) => game.alerts.length > 0,
+  live: (game) => !game.ended,
+  ended: (game) => game.ended,
+};
 
 const source = {
   live: false,

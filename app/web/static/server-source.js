@@ -30,9 +30,9 @@ export class ServerSource extends EventTarget {
   /** Calls `show` with what is at `path`, or null if nothing is, again and again. */
   async watch(path, show, signal) {
     while (!signal.aborted) {
-      const found = await this.#json(path, { signal: AbortSignal.any([signal, AbortSignal.timeout(SILENCE_MS)]) }).catch(
-        (error) => (error.status === 404 ? null : undefined),
-      );
+      const found = await this.#json(path, {
+        signal: AbortSignal.any([signal, AbortSignal.timeout(SILENCE_MS)]),
+      }).catch((error) => (error.status === 404 ? null : undefined));
       if (found !== undefined && !signal.aborted) show(found);
       do await this.#pause();
       while (document.hidden && !signal.aborted);
@@ -83,12 +83,14 @@ export class ServerSource extends EventTarget {
       const response = await this.#fetch(path, { signal: AbortSignal.any([signal, dropped.signal]) });
       const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
       let unfinished = "";
-      for (let chunk; !(chunk = await reader.read()).done; ) {
+      for (let chunk; !(chunk = await reader.read()).done;) {
         clearTimeout(watchdog);
         watchdog = setTimeout(drop, SILENCE_MS);
         const lines = (unfinished + chunk.value).split("\n");
         unfinished = lines.pop();
-        const rows = lines.filter((line) => line.startsWith("data: ")).map((line) => JSON.parse(line.slice("data: ".length)));
+        const rows = lines
+          .filter((line) => line.startsWith("data: "))
+          .map((line) => JSON.parse(line.slice("data: ".length)));
         if (rows.length) yield rows;
       }
     } finally {
@@ -112,10 +114,14 @@ export class ServerSource extends EventTarget {
       if (error.name !== "AbortError") this.#report("offline");
       throw new Error("The server cannot be reached.");
     });
-    this.#report(response.status === 401 || response.status === 403 ? "refused" : response.status === 502 ? "offline" : "online");
+    this.#report(
+      response.status === 401 || response.status === 403 ? "refused" : response.status === 502 ? "offline" : "online",
+    );
     if (response.ok) return response;
     const problem = await response.json().catch(() => ({}));
-    throw Object.assign(new Error(problem.error ?? problem.results?.[0].reason ?? response.statusText), { status: response.status });
+    throw Object.assign(new Error(problem.error ?? problem.results?.[0].reason ?? response.statusText), {
+      status: response.status,
+    });
   }
 
   #report(status) {

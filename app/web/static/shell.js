@@ -9,7 +9,9 @@ const THEME = "tellstream-theme";
 /** `pages` maps a path to `{ label, page }`, beside the games. `extras` go in the top bar. */
 export function start(source, pages = {}, extras = []) {
   const main = h("main", { tabindex: -1 });
-  const links = Object.entries({ "": { label: "Games" }, ...pages }).map(([path, { label }]) => h("a", { href: `#/${path}` }, label));
+  const links = Object.entries({ "": { label: "Games" }, ...pages }).map(([path, { label }]) =>
+    h("a", { href: `#/${path}` }, label),
+  );
   const brand = h("a.brand", { href: "#/" }, h("span.logo", { "aria-hidden": true }), h("span", "tellstream"));
   const bar = h("header.bar", brand, h("nav", links), extras, themeButton());
   document.body.append(bar, main, h("div", { id: "toasts", role: "status" }));
@@ -53,8 +55,14 @@ function themeButton() {
   const apply = (theme) => theme && (root.dataset.theme = theme);
   apply(localStorage.getItem(THEME));
   function onclick() {
-    const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    const dark = root.dataset.theme
+      ? root.dataset.theme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
     localStorage.setItem(THEME, apply(dark ? "light" : "dark"));
   }
-  return h("button.button.quiet.theme", { onclick, "aria-label": "Switch between light and dark", title: "Light or dark" }, "◐");
+  return h(
+    "button.button.quiet.theme",
+    { onclick, "aria-label": "Switch between light and dark", title: "Light or dark" },
+    "◐",
+  );
 }

@@ -45,7 +45,10 @@ export class Timeline {
 
   /** The last moment whose `n` is at most `n`. */
   momentOf(n) {
-    return Math.max(0, this.rows.findLastIndex((row) => row.n <= n));
+    return Math.max(
+      0,
+      this.rows.findLastIndex((row) => row.n <= n),
+    );
   }
 
   stateAt(moment) {
@@ -73,7 +76,8 @@ export class Timeline {
 
   #apply(state, row) {
     const { player } = row;
-    if (row.personality) for (const [who, traits] of Object.entries(row.personality)) state.personalities.set(who, traits);
+    if (row.personality)
+      for (const [who, traits] of Object.entries(row.personality)) state.personalities.set(who, traits);
     if (row.type === "message") {
       const acts = entry(state.acts, player, () => new Map());
       const act = this.corrections.get(row.n) ?? row.act;
@@ -99,7 +103,8 @@ export class Timeline {
         break;
       case "elimination":
         if (!state.out.has(player)) state.out.set(player, { cause: row.cause, score: own(state.suspicion, player) });
-        for (const [voter, target] of state.standing) if ([voter, target].includes(player)) state.standing.delete(voter);
+        for (const [voter, target] of state.standing)
+          if ([voter, target].includes(player)) state.standing.delete(voter);
         state.votedOut = null;
         break;
       case "join":
@@ -120,4 +125,9 @@ function entry(map, key, create) {
   return map.get(key);
 }
 
-const tie = (state, from, to) => entry(entry(state.ties, from, () => new Map()), to, () => ({ accusations: 0, votes: 0 }));
+const tie = (state, from, to) =>
+  entry(
+    entry(state.ties, from, () => new Map()),
+    to,
+    () => ({ accusations: 0, votes: 0 }),
+  );

@@ -3,7 +3,8 @@
 import { h } from "./dom.js";
 import { capital, gameLink, own, percent } from "./format.js";
 
-export const meter = (share, kind) => h("span.meter", { class: kind, style: { "--share": share }, "aria-hidden": true });
+export const meter = (share, kind) =>
+  h("span.meter", { class: kind, style: { "--share": share }, "aria-hidden": true });
 export const empty = (title, ...more) => h("div.empty", h("strong", title), more);
 export const tile = (label, value, note) => h("div.tile", h("span", label), h("strong", value), h("small", note));
 export const cardHead = (title, ...more) => h("header.card-head", h("h2", title), more);
@@ -12,7 +13,11 @@ export const playerColour = (seat) => (seat == null ? "var(--faint)" : `var(--pl
 
 export function avatar(timeline, player) {
   const initial = [...timeline.name(player)][0] ?? "?";
-  return h("span.avatar", { style: { "--colour": playerColour(timeline.seats.get(player)) }, "aria-hidden": true }, initial);
+  return h(
+    "span.avatar",
+    { style: { "--colour": playerColour(timeline.seats.get(player)) }, "aria-hidden": true },
+    initial,
+  );
 }
 
 export function teamBadge(team) {
@@ -32,12 +37,31 @@ export function alertLink(game, alert) {
     rise: ["warning", "▲ Suspicion", [h("b", name), ` rose from ${percent(alert.before)} to ${percent(alert.value)}`]],
     private: ["warning", "? All private", "No message is public. If the channel is, list it in game_start.public."],
   }[alert.kind];
-  return h("a.alert", { href: gameLink(game.game, alert.n) }, h("span.chip", { class: kind }, label), h("span.clip", detail));
+  return h(
+    "a.alert",
+    { href: gameLink(game.game, alert.n) },
+    h("span.chip", { class: kind }, label),
+    h("span.clip", detail),
+  );
 }
 
 export function table(headings, rows) {
-  const head = h("thead", h("tr", headings.map((heading) => h("th", { scope: "col" }, heading))));
-  const body = h("tbody", rows.map((cells) => h("tr", cells.map((cell) => h("td", cell)))));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      headings.map((heading) => h("th", { scope: "col" }, heading)),
+    ),
+  );
+  const body = h(
+    "tbody",
+    rows.map((cells) =>
+      h(
+        "tr",
+        cells.map((cell) => h("td", cell)),
+      ),
+    ),
+  );
   return h("div.scroll", { tabindex: 0 }, h("table.plain", head, body));
 }
 
