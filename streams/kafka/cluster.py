@@ -4,8 +4,8 @@ import asyncio
 import logging
 import ssl
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, errors
@@ -64,6 +64,8 @@ def raise_if_lasting(error: BaseException) -> None:
 
 
 def describe(error: BaseException) -> str:
+    if isinstance(error, errors.ProducerFenced):
+        return "another process has taken over, or a transaction timed out"
     return str(error.__cause__ or error) or type(error).__name__
 
 
@@ -74,8 +76,9 @@ async def connect(
     started = remind_at = time.monotonic()
     while True:
         try:
-            await _probe(settings)
-            return await _ensure_topics(settings, topics)
+            with client_faults():
+                await _probe(settings)
+                return await _ensure_topics(settings, topics)
         except (*TROUBLE, OSError) as error:
             raise_if_lasting(error)
             cause = describe(error)
@@ -111,7 +114,7 @@ async def _ensure_topics(settings: KafkaSettings, topics: tuple[str, ...]) -> di
             counts[topic] = await _ensure_topic(admin, topic, 1 if single else counts[settings.events])
         return counts
     finally:
-        await admin.close()
+        await close_quickly(admin.close())
 
 
 async def _ensure_topic(admin: AIOKafkaAdminClient, topic: str, partitions: int) -> int:
@@ -149,16 +152,34 @@ async def together(*jobs: Coroutine[Any, Any, object]) -> None:
         done.pop().result()
     finally:
         for task in tasks:
-            # aiokafka swallows a cancellation that lands while it is closing a client.
+            # aiokafka swallows a cancellation at some points.
             while task.cancel():
                 await asyncio.wait([task], timeout=15)
 
 
-async def close_quickly(closing: Awaitable[object], seconds: float = 3.0) -> None:
-    """An aiokafka client that is stopped while the broker is away waits for it without end."""
-    with suppress(*TROUBLE):
-        async with asyncio.timeout(seconds):
-            await closing
+async def close_quickly(closing: Coroutine[Any, Any, object], seconds: float = 3.0) -> None:
+    """Gives a client a moment to close. While the broker is away, aiokafka may wait without end, or raise anything."""
+    task = asyncio.create_task(closing)
+    task.add_done_callback(lambda _: task.cancelled() or task.exception())
+    try:
+        await asyncio.wait([task], timeout=seconds)
+    finally:
+        task.cancel()
+
+
+@contextmanager
+def client_faults() -> Iterator[None]:
+    """Turns the odd ways in which an aiokafka client fails into `TROUBLE`."""
+    try:
+        yield
+    except AssertionError as error:
+        # This is how a producer that has failed in the background refuses to go on.
+        raise errors.KafkaError(f"the client has failed: {error}") from None
+    except asyncio.CancelledError:
+        # The cancellation of one of its own tasks can escape, and must not be taken for an order to stop.
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        raise errors.KafkaError("the client dropped a request") from None
 
 
 @asynccontextmanager
@@ -167,7 +188,10 @@ async def open_consumer(settings: KafkaSettings, **options: Any) -> AsyncIterato
     defaults = {"isolation_level": "read_committed", "enable_auto_commit": False, "auto_offset_reset": "earliest"}
     consumer = AIOKafkaConsumer(**settings.client(), **(defaults | options))
     try:
-        await consumer.start()
-        yield consumer
+        with client_faults():
+            await consumer.start()
+            yield consumer
     finally:
         await close_quickly(consumer.stop())
+        # A `stop` that was cut short leaves the connections open.
+        await close_quickly(consumer._client.close())

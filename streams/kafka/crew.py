@@ -141,15 +141,7 @@ class Crew:
             try:
                 # Opening fences the other owner, so a worker that may have lost the partition first asks the group.
                 await self._settled.wait()
-                async with open_partition(shared, number) as partition:
-                    duty.partition = partition
-                    log.info("Partition %d is ready at offset %d", number, partition.offset)
-                    while not duty.released:
-                        if (lag := await self._step(partition)) is not None:
-                            duty.lag = lag
-                            self._status.progressed(f"partition {number}")
-                        self.offsets[number] = partition.offset
-                    await partition.advance([], partition.offset, snapshot=True)
+                await self._hold(shared, number, duty)
             except TROUBLE as error:
                 raise_if_lasting(error)
                 duty.partition = None
@@ -158,6 +150,18 @@ class Crew:
                     await asyncio.sleep(1)
                     log.warning("Partition %d will be restored again (%s)", number, describe(error))
                     shared.metrics.recoveries.inc()
+                    await connect(self._settings, say=log.debug)
+
+    async def _hold(self, shared: Shared, number: int, duty: _Duty) -> None:
+        async with open_partition(shared, number) as partition:
+            duty.partition = partition
+            log.info("Partition %d is ready at offset %d", number, partition.offset)
+            while not duty.released:
+                if (lag := await self._step(partition)) is not None:
+                    duty.lag = lag
+                    self._status.progressed(f"partition {number}")
+                self.offsets[number] = partition.offset
+            await partition.advance([], partition.offset, snapshot=True)
 
     def _show(self, model: Model) -> None:
         log.info("New games get model %s", model.version)

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, nullcontext
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
 from ..versions import Shelf
-from .cluster import TROUBLE, Say, connect, describe, log, open_consumer, raise_if_lasting
+from .cluster import TROUBLE, Say, client_faults, connect, describe, log, open_consumer, raise_if_lasting
 from .compacted import Mirror
 from .settings import KafkaSettings, Outage
 from .writer import TRANSACTION_SECONDS, Writer
@@ -25,7 +25,8 @@ class KafkaShelf(Shelf):
 
     async def refresh(self) -> None:
         async with self._refreshing:
-            await self.mirror.refresh(self._consumer)
+            with client_faults():
+                await self.mirror.refresh(self._consumer)
 
     async def save(self, writer: Writer | None = None) -> None:
         """Returns when others can read the changes. After a failure, open the shelf again."""

@@ -5,13 +5,12 @@ import gc
 import signal
 import time
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
 from typing import Any
 
 from aiohttp import web
 
 from ..metrics import CONTENT_TYPE, Metrics
-from .cluster import log
+from .cluster import TROUBLE, log
 from .settings import METRICS_PORT, KafkaFailure
 
 _STALLED_SECONDS = 20.0
@@ -48,17 +47,25 @@ def run_service(service: Callable[[Status], Coroutine[Any, Any, None]], host: st
 
 
 async def _run(service: Callable[[Status], Coroutine[Any, Any, None]], host: str, port: int | None) -> None:
+    asyncio.get_running_loop().set_exception_handler(_report_stray)
     status = Status()
     runner = await _listen(status, host, port)
     task = asyncio.create_task(service(status))
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
     try:
-        with suppress(asyncio.CancelledError):
-            await task
+        await asyncio.wait([task])
+        if not (task.cancelled() and task.cancelling()):
+            task.result()
         log.info("Stopped")
     finally:
         await runner.cleanup()
+
+
+def _report_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A failed producer leaves copies of its error, which has been dealt with, in futures that nobody awaits."""
+    if not isinstance(context.get("exception"), TROUBLE):
+        loop.default_exception_handler(context)
 
 
 async def _listen(status: Status, host: str, port: int | None) -> web.AppRunner:

@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import Any, Self
 
 from aiokafka import AIOKafkaProducer
-from aiokafka.errors import KafkaError
+from aiokafka.errors import ProducerClosed
 from aiokafka.partitioner import murmur2
 
-from .cluster import close_quickly
+from .cluster import client_faults, close_quickly
 from .settings import KafkaSettings
 
 Record = tuple[bytes | None, bytes | None]
@@ -48,33 +48,31 @@ class Writer:
 
     async def __aenter__(self) -> Self:
         try:
-            async with asyncio.timeout(TRANSACTION_SECONDS):
-                await self._producer.start()
+            with client_faults():
+                async with asyncio.timeout(TRANSACTION_SECONDS):
+                    await self._producer.start()
         except BaseException:
             await self.__aexit__()
             raise
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        # `stop` would wait for the retries of a failed write, and those go on for as long as the broker is away.
-        stopping = asyncio.ensure_future(self._producer.stop())
-        await asyncio.wait([stopping], timeout=1)
-        while not stopping.done() and (sender := self._producer._sender.sender_task) and sender.cancel():
+        producer = self._producer
+        await close_quickly(producer.stop(), 1)
+        # Otherwise the retries of a failed write go on for as long as the broker is away.
+        while (sender := producer._sender.sender_task) and sender.cancel():
             await asyncio.sleep(0.01)
-        await close_quickly(asyncio.gather(stopping, return_exceptions=True))
-        await close_quickly(self._producer.client.close())
+        producer._message_accumulator.fail_all(ProducerClosed())
+        await close_quickly(producer.client.close())
 
     async def write(self, outbox: Outbox, headers: Mapping[str, Headers] | None = None) -> int:
         """Returns the last batch's offset once all are acknowledged and, in a transaction, committed.
 
         `headers` are for every record of a topic.
         """
-        try:
+        with client_faults():
             async with asyncio.timeout(TRANSACTION_SECONDS):
                 return await self._write(outbox, headers or {})
-        except AssertionError as error:
-            # This is how aiokafka refuses to go on with a producer that has failed in the background.
-            raise KafkaError(f"the producer has failed: {error}") from None
 
     async def _write(self, outbox: Outbox, headers: Mapping[str, Headers]) -> int:
         if self._transactional:
