@@ -1,9 +1,9 @@
 """Why a player's suspicion is what it is: the game is run again, and each change is put down to its event."""
 
 from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from itertools import takewhile
 from statistics import fmean
-from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -24,11 +24,11 @@ _EXCERPT = 160
 _decode_board = msgspec.json.Decoder(dict[str, float]).decode
 
 
-class _Trace(NamedTuple):
+@dataclass
+class _Trace:
     start: float
     score: float
-    changes: dict[int, float]
-    lines: dict[str, list[str]]
+    changes: dict[int, float] = field(default_factory=dict)
 
 
 def explain(history: History, model: Model, player: str, n: int | None = None, limit: int = 12) -> Explanation:
@@ -37,27 +37,44 @@ def explain(history: History, model: Model, player: str, n: int | None = None, l
     `model` should be the version that the game ran under. Raises ValueError for someone who has had no score.
     """
     history = list(takewhile(lambda entry: n is None or entry[0] <= n, history))
+    if found := explain_each(history, model, [player], limit):
+        return found[player]
+    raise ValueError(f"{player!r} has no suspicion score in this game at that point")
+
+
+def explain_each(history: History, model: Model, players: list[str], limit: int = 12) -> dict[str, Explanation]:
+    """Explains those of `players` who have had a score, for little more than the cost of one."""
     engine = model.derived(Engine)
-    trace = _trace(history, engine, player)
-    largest = dict(sorted(trace.changes.items(), key=lambda change: -abs(change[1]))[:limit])
-    shown = takewhile(lambda step: step.n <= max(largest, default=-1), rerun(history, engine))
-    evidence = [_evidence(step, player, largest[step.n]) for step in shown if step.n in largest]
-    return Explanation(
-        game=history[-1][1].game,
-        player=player,
-        n=history[-1][0],
-        model=model.version,
-        start=trace.start,
-        score=trace.score,
-        evidence=sorted(evidence, key=lambda item: -abs(item.change)),
-        rest=round(trace.score - trace.start - sum(largest.values()), 6),
-        cues=_cues(trace.lines, player),
-    )
+    traces, lines = _trace(history, engine, players)
+    moved: dict[int, list[str]] = defaultdict(list)
+    for player, trace in traces.items():
+        for n in sorted(trace.changes, key=lambda n: -abs(trace.changes[n]))[:limit]:
+            moved[n].append(player)
+    evidence: dict[str, list[Evidence]] = defaultdict(list)
+    last = max(moved, default=-1)
+    for step in takewhile(lambda step: step.n <= last, rerun(history, engine)):
+        for player in moved.get(step.n, ()):
+            evidence[player].append(_evidence(step, player, traces[player].changes[step.n]))
+    table = {speaker: cues(said) for speaker, said in lines.items()}
+    return {
+        player: Explanation(
+            game=history[-1][1].game,
+            player=player,
+            n=history[-1][0],
+            model=model.version,
+            start=trace.start,
+            score=trace.score,
+            evidence=sorted(evidence[player], key=lambda item: -abs(item.change)),
+            rest=round(trace.score - trace.start - sum(item.change for item in evidence[player]), 6),
+            cues=_cues(table, player),
+        )
+        for player, trace in traces.items()
+    }
 
 
-def _trace(history: History, engine: Engine, player: str) -> _Trace:
-    start = score = None
-    changes: dict[int, float] = {}
+def _trace(history: History, engine: Engine, players: list[str]) -> tuple[dict[str, _Trace], dict[str, list[str]]]:
+    """How these players' scores moved, and what everyone said while they had one."""
+    traces: dict[str, _Trace] = {}
     lines: dict[str, list[str]] = defaultdict(list)
     for step in rerun(history, engine):
         if step.table.kind != "werewolf":
@@ -65,15 +82,15 @@ def _trace(history: History, engine: Engine, player: str) -> _Trace:
         board = _decode_board(step.table.suspicion)
         if isinstance(step.event, events.Message) and step.event.player in board and not step.table.ended:
             lines[step.event.player].append(step.event.text)
-        if player in board:
-            if score is None:
-                start = board[player]
-            elif board[player] != score:
-                changes[step.n] = round(board[player] - score, 6)
-            score = board[player]
-    if start is None or score is None:
-        raise ValueError(f"{player!r} has no suspicion score in this game at that point")
-    return _Trace(start, score, changes, lines)
+        for player in players:
+            if (score := board.get(player)) is None:
+                continue
+            if not (trace := traces.get(player)):
+                traces[player] = _Trace(score, score)
+            elif score != trace.score:
+                trace.changes[step.n] = round(score - trace.score, 6)
+                trace.score = score
+    return traces, lines
 
 
 def _evidence(step: Step, player: str, change: float) -> Evidence:
@@ -134,8 +151,7 @@ def _summary(event: events.Event) -> str:
             return "A player was seated"
 
 
-def _cues(lines: dict[str, list[str]], player: str) -> list[Cue]:
-    table = {speaker: cues(said) for speaker, said in lines.items()}
+def _cues(table: dict[str, dict[str, float]], player: str) -> list[Cue]:
     return [
         Cue(name, round(value, 4), round(fmean(measures[name] for measures in table.values()), 4))
         for name, value in table.get(player, {}).items()

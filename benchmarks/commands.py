@@ -1,0 +1,27 @@
+"""Runs commands, and times them."""
+
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.corpora import SHARED
+
+Row = tuple[str, str, str]
+TELLSTREAM = (sys.executable, "-m", "tellstream.app")
+BASELINE = (sys.executable, SHARED / "tools" / "baseline.py")
+SCORE = (sys.executable, SHARED / "tools" / "score.py")
+NO_CORPORA = "not run: the reference corpora are not beside the checkout"
+
+
+def output_of(*command: object) -> bytes:
+    return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout
+
+
+def cpu_seconds(*command: object, output: Path) -> float:
+    """User and system time, children included."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with output.open("wb") as file:
+        subprocess.run(list(map(str, command)), check=True, stdout=file, stderr=subprocess.DEVNULL)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
