@@ -10,8 +10,8 @@ ACT_LINES = {"greeting": "hello there {}", "question": "where is the {} ?", "dir
 FILLER = ["soup", "table", "menu", "water", "bill", "salad"]
 
 
-def by_title(games):
-    return {table.title: table for table in study(games, folds=3)}
+def by_title(games, jobs=1):
+    return {table.title: table for table in study(games, folds=3, jobs=jobs)}
 
 
 def figure(table, row, column):
@@ -51,7 +51,7 @@ def test_good_and_bad_are_told_apart(rated):
     assert figure(table, "commonest class", "Accuracy").value < 0.6
     assert all(row[1].value > 0.9 for row in table.rows[1:])
     assert len(rated["Good or bad: SVM kernels"].rows) == 11
-    first, *_, last = rated["Good or bad: accuracy by training size"].rows
+    first, *_, last = rated["Good or bad: AUC by training size"].rows
     assert first[2] < last[2]
 
 
@@ -90,3 +90,8 @@ def test_games_without_labels_say_what_is_missing():
     tables = study(labelled([{"game": "g", "player": "ana", "text": "hi"}]))
     assert len(tables) == 3
     assert all(table.note.startswith("Not run: ") and not table.rows for table in tables)
+
+
+def test_more_processes_give_the_same_tables():
+    games = act_games(6, "few")
+    assert by_title(games, jobs=2) == by_title(games)

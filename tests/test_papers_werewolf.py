@@ -17,7 +17,7 @@ def figures(table):
 
 def test_a_planted_tell_is_found_on_unseen_games():
     require_parser()
-    classifiers, selection, syntax, odds = study(hidden_team_games(20, tell=0.7), folds=3, parsed=8000)
+    classifiers, selection, syntax, odds = study(hidden_team_games(20, tell=0.7), folds=3, jobs=1, parsed=8000)
     assert [len(table.rows) for table in (classifiers, selection, syntax, odds)] == [7, 3, 7, 20]
     for table in (classifiers, selection, syntax):
         assert all(row["AUC"].low > 0.6 for row in figures(table).values()), table
@@ -28,7 +28,7 @@ def test_a_planted_tell_is_found_on_unseen_games():
 def test_resampling_first_flatters_noise_and_no_parser_is_needed_to_see_it(monkeypatch):
     load_parser.cache_clear()
     monkeypatch.setitem(sys.modules, "spacy", None)
-    classifiers, _, syntax, odds = study(hidden_team_games(30), folds=3)
+    classifiers, _, syntax, odds = study(hidden_team_games(30), folds=3, jobs=1)
     forest = figures(classifiers)["random forest"]
     assert forest["AUC"].low < 0.5 < forest["AUC"].high
     assert min(forest["Resampled AUC"], forest["Shuffled AUC"]) > 0.7
@@ -43,7 +43,7 @@ def test_games_in_which_nothing_is_said_give_chance():
     for game in range(5):
         events += [{"game": game, "player": player, "text": ""} for player in "abc"]
         events.append({"game": game, "type": "game_end", "teams": {"a": "wolf", "b": "village", "c": "other"}})
-    assert figures(study(labelled(events), folds=2)[0])["logistic regression"]["AUC"].value == 0.5
+    assert figures(study(labelled(events), folds=2, jobs=1)[0])["logistic regression"]["AUC"].value == 0.5
 
 
 @pytest.mark.parametrize(("count", "reason"), [(0, "no game has"), (3, "in 5 games, and one does in 3")])

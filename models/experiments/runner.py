@@ -41,10 +41,13 @@ def cross_validate(
     labels: ArrayLike,
     folds: Sequence[Fold],
     *,
-    jobs: int = 1,
+    jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> OutOfFold:
-    """Fits a copy of `estimator` per fold, in `jobs` processes. The folds must test every row once."""
+    """Fits a copy of `estimator` per fold, in `jobs` processes. The folds must test every row once.
+
+    `jobs` is joblib's: -1 uses every core, and None is one unless a `parallel_config` says otherwise.
+    """
     truth = np.asarray(labels)
     tested = np.concatenate([fold.test for fold in folds])
     if not np.array_equal(np.sort(tested), np.arange(len(truth))):
@@ -64,7 +67,7 @@ def learning_curve(
     shares: Sequence[float] = (0.1, 0.25, 0.5, 0.75, 1.0),
     *,
     seed: int = 0,
-    jobs: int = 1,
+    jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> list[tuple[int, OutOfFold]]:
     """(mean training rows, result) when each fold trains on a growing random share of its rows. Test rows stay put."""
@@ -79,7 +82,7 @@ def learning_curve(
     return curve
 
 
-def run_all(tasks: Any, total: int, jobs: int, progress: Progress) -> list[Any]:
+def run_all(tasks: Any, total: int, jobs: int | None, progress: Progress) -> list[Any]:
     """The results of `delayed` calls, in order."""
     results = []
     for result in Parallel(n_jobs=jobs, return_as="generator")(tasks):

@@ -5,6 +5,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
+from joblib import parallel_config
 from sklearn.exceptions import ConvergenceWarning
 
 from ..experiments.results import Progress, ResultTable
@@ -15,10 +16,10 @@ MIN_GAMES = 5
 Experiment = Callable[[], ResultTable]
 
 
-def run(experiments: Sequence[Experiment], progress: Progress) -> list[ResultTable]:
+def run(experiments: Sequence[Experiment], progress: Progress, jobs: int) -> list[ResultTable]:
     tables = []
     progress(0, len(experiments))
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), parallel_config(n_jobs=jobs):
         # The papers' settings include fits that have no optimum, such as an unpenalised one on separable rows.
         warnings.simplefilter("ignore", ConvergenceWarning)
         for experiment in experiments:

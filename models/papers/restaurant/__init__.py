@@ -8,6 +8,8 @@ from ..plan import FOLDS, run
 from . import acts, personality
 
 
-def study(games: Sequence[LabelledGame], progress: Progress = no_progress, *, folds: int = FOLDS) -> list[ResultTable]:
+def study(
+    games: Sequence[LabelledGame], progress: Progress = no_progress, *, folds: int = FOLDS, jobs: int = -1
+) -> list[ResultTable]:
     """Every experiment that the games have labels for. Each of the others is a table that says what it lacks."""
-    return run([*acts.experiments(games, folds), *personality.experiments(games, folds)], progress)
+    return run([*acts.experiments(games, folds), *personality.experiments(games, folds)], progress, jobs)

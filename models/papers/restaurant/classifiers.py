@@ -1,6 +1,7 @@
 """The study's classifiers, and the experiments that it runs on both of its problems."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -9,15 +10,16 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.naive_bayes import BernoulliNB
+from sklearn.metrics.pairwise import polynomial_kernel, rbf_kernel
+from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
-from sklearn.svm import SVC
+from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 from ...experiments import metrics
 from ...experiments.folds import Fold, grouped_folds
 from ...experiments.results import Cell, ResultTable
-from ...experiments.runner import OutOfFold, cross_validate, learning_curve
+from ...experiments.runner import Metric, OutOfFold, cross_validate, learning_curve
 from ...experiments.selection import TopInformationGain
 from ...experiments.significance import with_interval
 from ..plan import Experiment
@@ -27,8 +29,8 @@ _BOOSTED_FEATURES = 100
 _FEATURE_COUNTS = (5, 25, 100, 200, 500, 1000, 2000)
 
 
-class WordBayes(BernoulliNB):
-    """Naive Bayes on which words are present. AdaBoost's weights sum to 1, where smoothing would drown them."""
+class WordBayes(MultinomialNB):
+    """Takes row weights relative to their mean, since AdaBoost's sum to 1."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
         return super().fit(X, y, None if sample_weight is None else sample_weight / np.mean(sample_weight))
@@ -43,13 +45,13 @@ class Boosted(AdaBoostClassifier):
         except ValueError as error:
             if "worse than random" not in str(error):
                 raise
-            self.estimators_, self.estimator_weights_ = [WordBayes().fit(X, y)], np.ones(1)
+            self.estimators_, self.estimator_weights_ = [copy(BAYES).fit(X, y)], np.ones(1)
             return self
 
 
-COMMONEST = DummyClassifier()
-BAYES = WordBayes()
-LINEAR = SVC(kernel="linear")
+COMMONEST = DummyClassifier(strategy="most_frequent")
+BAYES = WordBayes(alpha=0.1)  # Rows have unit length, so a whole count of smoothing would drown them.
+LINEAR = LinearSVC(random_state=0)
 TREE = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
 
 
@@ -74,6 +76,11 @@ class Problem:
     @cached_property
     def folds(self) -> list[Fold]:
         return grouped_folds(self.games, self.fold_count)
+
+    @property
+    def measure(self) -> tuple[str, Metric]:
+        """For tables of one figure. Two lopsided classes give every model the same accuracy."""
+        return ("AUC", metrics.auc) if len(set(self.labels)) == 2 else ("accuracy", metrics.accuracy)
 
     def test(self, *steps: Any) -> OutOfFold:
         return cross_validate(make_pipeline(self.weighting, *steps), self.rows, self.labels, self.folds)
@@ -106,24 +113,31 @@ def families(problem: Problem) -> ResultTable:
 
 
 def kernels(problem: Problem) -> ResultTable:
-    models = {f"polynomial, degree {degree}": _svm(kernel="poly", degree=degree, gamma=1.0) for degree in range(1, 6)}
+    models = {
+        f"polynomial, degree {degree}": _svm(partial(polynomial_kernel, degree=degree, gamma=1, coef0=0))
+        for degree in range(1, 6)
+    }
     models |= {
-        f"RBF, gamma {gamma:g}, C {cost}": _svm(gamma=gamma, C=cost) for gamma in (0.01, 0.1, 1.0) for cost in (1, 2)
+        f"RBF, gamma {gamma:g}, C {cost}": _svm(partial(rbf_kernel, gamma=gamma), cost)
+        for gamma in (0.01, 0.1, 1.0)
+        for cost in (1, 2)
     }
     return problem.compare("SVM kernels", models)
 
 
-def _svm(**settings: Any) -> SVC:
-    return SVC(**settings)
+def _svm(kernel: Any, cost: float = 1.0) -> SVC:
+    # Given a function, SVC computes each kernel value once rather than once for each pair of classes.
+    return SVC(kernel=kernel, C=cost)
 
 
 def selection(problem: Problem) -> ResultTable:
     features = problem.rows.shape[1]
+    name, metric = problem.measure
     rows = [
-        [count, *(metrics.accuracy(problem.test(TopInformationGain(count), model)) for model in (BAYES, LINEAR))]
+        [count, *(metric(problem.test(TopInformationGain(count), model)) for model in (BAYES, LINEAR))]
         for count in (*(count for count in _FEATURE_COUNTS if count < features), features)
     ]
-    title, note = f"{problem.title}: accuracy by number of features", "Chosen by information gain inside each fold."
+    title, note = f"{problem.title}: {name} by number of features", "Chosen by information gain inside each fold."
     return ResultTable(title, ("Features", "Naive Bayes", "Linear SVM"), rows, note)
 
 
@@ -132,6 +146,7 @@ def curve(problem: Problem) -> ResultTable:
         learning_curve(make_pipeline(problem.weighting, model), problem.rows, problem.labels, problem.folds)
         for model in (BAYES, LINEAR, TREE)
     ]
-    rows = [[points[0][0], *(metrics.accuracy(result) for _, result in points)] for points in zip(*curves, strict=True)]
+    name, metric = problem.measure
+    rows = [[points[0][0], *(metric(result) for _, result in points)] for points in zip(*curves, strict=True)]
     columns = ("Training rows", "Naive Bayes", "Linear SVM", "Decision tree")
-    return ResultTable(f"{problem.title}: accuracy by training size", columns, rows)
+    return ResultTable(f"{problem.title}: {name} by training size", columns, rows)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from sklearn.compose import make_column_transformer
+from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import MaxAbsScaler
@@ -28,6 +29,7 @@ MOST_GAMES = 1000
 """As many as the study's personality experiments used."""
 _MOST_A_TRAIT = 200
 _TOP = 3
+_FREQUENCY = "each trait's frequency"
 _NO_DEEDS = ActionFeatures(0, 0)
 _BASIC = {"commonest class": COMMONEST, "naive Bayes": BAYES, "linear SVM": LINEAR}
 
@@ -71,7 +73,7 @@ def _rated_players(game: LabelledGame) -> list[Rated]:
 
 def _problem(title: str, players: Sequence[Rated], labels: Sequence[Any], folds: int) -> Problem:
     deeds = np.array([player.deeds for player in players], dtype=float)
-    # Gains and losses get a column each, since naive Bayes sees only whether a feature is above zero.
+    # Gains and losses get a column each, since naive Bayes takes no negative features.
     deeds = np.hstack([deeds.clip(min=0), -deeds.clip(max=0)])
     rows = sparse.hstack([sparse.csr_matrix(deeds), count_words([player.text for player in players])], "csr")
     weighting = make_column_transformer(
@@ -130,7 +132,7 @@ def _traits(players: Sequence[Rated], folds: int) -> list[Experiment]:
 def _one_versus_all(problem: Problem, held: np.ndarray) -> ResultTable:
     rows = []
     for name, model in {
-        "each trait's frequency": COMMONEST,
+        _FREQUENCY: DummyClassifier(),
         "naive Bayes": BAYES,
         "logistic regression": LogisticRegression(C=10),
     }.items():
@@ -139,7 +141,8 @@ def _one_versus_all(problem: Problem, held: np.ndarray) -> ResultTable:
         ranked = np.take_along_axis(held, np.argsort(-posteriors, axis=1, kind="stable"), axis=1)
         found = ranked[:, :_TOP].sum(axis=1) / held.sum(axis=1)
         top = bootstrap(lambda chosen, found=found: found[chosen].mean(), problem.games)
-        rows.append([name, ranked[:, 0].mean(), top, *map(metrics.auc, results)])
+        aucs = [None if name == _FREQUENCY else metrics.auc(result) for result in results]
+        rows.append([name, ranked[:, 0].mean(), top, *aucs])
     columns = ("Model", "First is right", "Traits in top three", *(f"{trait} AUC" for trait in TRAITS))
     note = "A classifier for each trait ranks the five by posterior probability, which an SVM does not give."
     return ResultTable("Five traits: one versus all", columns, rows, note)

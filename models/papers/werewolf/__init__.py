@@ -15,7 +15,12 @@ MOST_PARSED = 2_000_000
 
 
 def study(
-    games: Sequence[LabelledGame], progress: Progress = no_progress, *, folds: int = FOLDS, parsed: int = MOST_PARSED
+    games: Sequence[LabelledGame],
+    progress: Progress = no_progress,
+    *,
+    folds: int = FOLDS,
+    parsed: int = MOST_PARSED,
+    jobs: int = -1,
 ) -> list[ResultTable]:
     """The paper's three tables and its odds ratios, for each source. `parsed` bounds a source's parsed characters."""
     experiments: list[Experiment] = []
@@ -28,4 +33,4 @@ def study(
         players = Players(source, talks, len(held), folds, parsed)
         steps = (tables.classifiers, tables.feature_selection, tables.syntax, tables.odds_ratios)
         experiments += [partial(step, players) for step in steps]
-    return run(experiments or not_run("The Werewolf paper", "no game has a `game_end` with `teams`"), progress)
+    return run(experiments or not_run("The Werewolf paper", "no game has a `game_end` with `teams`"), progress, jobs)
