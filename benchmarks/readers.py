@@ -36,7 +36,11 @@ def _reader(path: Path, messages: int) -> Row:
         events = sum(len(batch.events) for batch in Archives(ReadOptions(), tally).batches([path]))
         seconds.append(time.process_time() - start)
         assert tally.clean and events >= messages
-    return f"reading {path.name} ({WRITERS[path.name][0]})", f"{messages / min(seconds):,.0f} messages per CPU-second", ""
+    return (
+        f"reading {path.name} ({WRITERS[path.name][0]})",
+        f"{messages / min(seconds):,.0f} messages per CPU-second",
+        "",
+    )
 
 
 def _start_up(folder: Path) -> Row:
@@ -62,7 +66,9 @@ def _memory(events: int) -> Row:
         for number in range(1, rounds + 1):
             child.stdin.write(block.replace(b"ROUND", b"%d" % number))
             if number in (rounds // 10, rounds):
-                peaks.append(int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())[0]) / 1024)
+                peaks.append(
+                    int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text())[0]) / 1024
+                )
     assert child.returncode == 0
     measured = f"{peaks[0]:.0f} MB after {events // 10:,} events, {peaks[1]:.0f} MB after {events:,}"
     return "`replay`'s peak memory", measured, "flat"

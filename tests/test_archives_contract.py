@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.archives import START, TALK, WRITERS, convert, rows_of, run, said
+from support.archives import SCRAPS, START, TALK, WRITERS, convert, rows_of, run, said
 from support.corpora import SHARED, needs_shared
 
 from tellstream.schemas.codec import unix_time
@@ -92,10 +92,6 @@ def test_an_unrecognised_file_lists_what_each_format_expects(tmp_path):
     _, error = convert(tmp_path, "notes.txt", "It was a dark night\nand nothing was said\n", exit_code=2)
     assert "not recognised" in error
     assert "`ana: hello`" in error
-
-
-SCRAPS = [b"", b"\n", b'"', b",", b":", b"{", b"[", b"]", b"}", b"<", b"\t", b"\xff", b"\0", b"\x03", b"\x1b[2J"]
-SCRAPS += [b"null", b"-1", b"9" * 30, b"1e999", b"\\ud800", b"99:99", b"31/02/2026", b"0001-01-01", b"[" * 3000]
 
 
 @every_format

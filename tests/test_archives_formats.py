@@ -53,8 +53,15 @@ def test_a_nick_change_keeps_the_player(tmp_path, mark):
     assert [event["name"] for event in events if event["type"] == "alias"] == ["Ann[e]"]
 
 
+def test_the_logs_owner_is_followed_once_the_old_nick_is_evident(tmp_path):
+    renames = "".join(f"12:01 -!- You're now known as {nick}\n" for nick in ("ana|afk", "zed"))
+    events, _ = convert(tmp_path, "den.log", f"12:00 <ana> x\n{renames}12:02 <zed> y\n")
+    assert said(events) == [("ana", "x"), ("ana", "y")]
+
+
 def test_every_irc_line_is_accounted_for(tmp_path):
-    log = b"12:00 <a> caf\xe9\n12:00 -!- b [b@h] has joined #den\nwrapped text\n12:01 <b> ok\n12:01 * c (c@h) has joined #den\n"
+    log = b"12:00 <a> caf\xe9\n12:00 -!- b [b@h] has joined #den\n"
+    log += b"wrapped text\n12:01 <b> ok\n12:01 * c (c@h) has joined #den\n"
     events, summary = convert(tmp_path, "den.log", log, exit_code=1)
     assert said(events) == [("a", "caf\ufffd"), ("b", "ok")]
     assert "den.log:3: rejected" in summary

@@ -4,21 +4,8 @@ import json
 import re
 
 import pytest
-from support.archives import convert, rows_of, run, said
+from support.archives import DAY, LYKOS_GAME, NIGHT, WELCOME, convert, irc_log, rows_of, run, said, votes
 from support.corpora import SHARED, needs_shared
-
-WELCOME = "<@wolfbot> ana, bo, seer, Tux[Q], and eli: Welcome to Werewolf, a party game. Using the default game mode."
-NIGHT = "<@wolfbot> Day lasted 03:10. It is now nighttime of night 2."
-DAY = "<@wolfbot> Night lasted 01:00. It is now daytime of day 1."
-OVER = "<@wolfbot> Game over! All the wolves are dead!"
-
-
-def log(*lines):
-    return "".join(f"12:{place % 60:02} {line}\n" for place, line in enumerate(lines))
-
-
-def votes(target, *voters):
-    return [f"<@wolfbot> \x02{voter}\x02 votes for \x02{target}\x02." for voter in voters]
 
 
 def story(events, game="den-1"):
@@ -27,33 +14,8 @@ def story(events, game="den-1"):
     return [" ".join(str(e[field]) for field in fields if e.get(field)) for e in events if e["game"] == game]
 
 
-GAME = [
-    "<ana> !join",
-    "<@wolfbot> ana has started a game of Werewolf.",
-    WELCOME,
-    "<@wolfbot> It is now nighttime of night 1.",
-    "-wolfbot(bot@host)- You are a wolf.",
-    DAY,
-    "<@wolfbot> The dead body of \x02eli\x02, a \x02harlot\x02, is found.",
-    "<+ana> !v b",
-    *votes("bo", "ana"),
-    "<@wolfbot> ana's vote was retracted.",
-    "<@wolfbot> seer votes not to kill anyone today.",
-    "-!- Tux[Q] is now known as penguin",
-    "<+penguin> it is bo",
-    *votes("bo", "ana", "seer", "penguin"),
-    "<@wolfbot> A seer once said that \x02bo\x02 would end badly, and so the \x02wolf cub\x02 does.",
-    OVER,
-    "<bo> yes I was the wolf",
-    "<@wolfbot> The wolf cub was bo. The seer was ana (was clone). The fool was seer. The gunner was bo. The har",
-    "<@wolfbot> lots were penguin and",
-    "<@wolfbot> eli.",
-    "<@wolfbot> The winners are ana, penguin, and eli.",
-]
-
-
 def test_announcements_become_a_game(tmp_path):
-    events, summary = convert(tmp_path, "den.log", log(*GAME))
+    events, summary = convert(tmp_path, "den.log", irc_log(*LYKOS_GAME))
     assert story(events) == [
         "game_start",
         "phase night",
@@ -83,7 +45,7 @@ def test_announcements_become_a_game(tmp_path):
 
 
 def test_a_file_holds_many_games(tmp_path):
-    events, _ = convert(tmp_path, "den.log", log(*GAME, *GAME[:7], *GAME[1:]))
+    events, _ = convert(tmp_path, "den.log", irc_log(*LYKOS_GAME, *LYKOS_GAME[:7], *LYKOS_GAME[1:]))
     assert story(events, "den-1") == story(events, "den-3")
     assert story(events, "den-2") == story(events, "den-1")[:4]
 
@@ -104,28 +66,30 @@ def test_a_file_holds_many_games(tmp_path):
 )
 def test_a_player_cannot_fake_an_announcement(tmp_path, fake):
     def announced(lines):
-        return [line for line in story(convert(tmp_path, "den.log", log(*lines))[0]) if not line.startswith("message")]
+        return [
+            line for line in story(convert(tmp_path, "den.log", irc_log(*lines))[0]) if not line.startswith("message")
+        ]
 
-    assert announced([*GAME[:7], fake, *GAME[7:]]) == announced(GAME)
+    assert announced([*LYKOS_GAME[:7], fake, *LYKOS_GAME[7:]]) == announced(LYKOS_GAME)
 
 
 def test_a_player_who_fakes_the_first_start_does_not_become_the_bot(tmp_path):
     fakes = [line.replace("@wolfbot", "mallory") for line in (WELCOME, DAY)]
-    unmarked = [line.replace("@wolfbot", "wolfbot") for line in GAME]
-    events, _ = convert(tmp_path, "den.log", log(*fakes, *unmarked))
+    unmarked = [line.replace("@wolfbot", "wolfbot") for line in LYKOS_GAME]
+    events, _ = convert(tmp_path, "den.log", irc_log(*fakes, *unmarked))
     assert {event["game"] for event in events} == {"den", "den-1"}
     assert story(events)[-1] == "game_end village"
 
 
 def test_the_bot_can_be_named(tmp_path):
-    events, _ = convert(tmp_path, "den.log", log(*GAME), "--bot", "somebody")
+    events, _ = convert(tmp_path, "den.log", irc_log(*LYKOS_GAME), "--bot", "somebody")
     assert {event["game"] for event in events} == {"den"}
 
 
 def test_a_lynching_short_of_a_majority_is_confirmed_by_nightfall(tmp_path):
     told = "<@wolfbot> That is the end of bo."
     assert "elimination bo vote" in story(
-        convert(tmp_path, "den.log", log(WELCOME, DAY, *votes("bo", "ana"), told, NIGHT))[0]
+        convert(tmp_path, "den.log", irc_log(WELCOME, DAY, *votes("bo", "ana"), told, NIGHT))[0]
     )
 
 
@@ -138,18 +102,18 @@ def test_a_lynching_short_of_a_majority_is_confirmed_by_nightfall(tmp_path):
     ],
 )
 def test_a_lynching_that_fails_kills_nobody(tmp_path, line):
-    lines = log(WELCOME, DAY, *votes("bo", "ana", "seer", "eli"), f"<@wolfbot> {line}", NIGHT)
+    lines = irc_log(WELCOME, DAY, *votes("bo", "ana", "seer", "eli"), f"<@wolfbot> {line}", NIGHT)
     assert not [line for line in story(convert(tmp_path, "den.log", lines)[0]) if "elimination" in line]
 
 
 def test_a_tie_at_sunset_can_execute_two(tmp_path):
     told = ["<@wolfbot> The sun sets.", "<@wolfbot> Farewell, bo.", "<@wolfbot> And farewell, ana."]
-    events, _ = convert(tmp_path, "den.log", log(WELCOME, DAY, *votes("bo", "ana"), *votes("ana", "bo"), *told))
+    events, _ = convert(tmp_path, "den.log", irc_log(WELCOME, DAY, *votes("bo", "ana"), *votes("ana", "bo"), *told))
     assert story(events)[-2:] == ["elimination bo vote", "elimination ana vote"]
 
 
 def test_a_substitute_takes_over_the_seat(tmp_path):
-    lines = log(
+    lines = irc_log(
         WELCOME, DAY, "<@wolfbot> zed has swapped places with bo.", "<zed> hi", "<bo> bye", *votes("ana", "zed")
     )
     expected = ["alias bo zed", "message bo", "message bo (spectator)", "vote bo ana"]
@@ -157,10 +121,10 @@ def test_a_substitute_takes_over_the_seat(tmp_path):
 
 
 def test_a_game_goes_on_in_the_next_days_file(tmp_path):
-    whole, _ = convert(tmp_path, "den.log", log(*GAME))
+    whole, _ = convert(tmp_path, "den.log", irc_log(*LYKOS_GAME))
     (tmp_path / "znc").mkdir()
-    (tmp_path / "znc/2026-02-28.log").write_text(log(*GAME[:9]))
-    (tmp_path / "znc/2026-03-01.log").write_text(log(*GAME[9:]))
+    (tmp_path / "znc/2026-02-28.log").write_text(irc_log(*LYKOS_GAME[:9]))
+    (tmp_path / "znc/2026-03-01.log").write_text(irc_log(*LYKOS_GAME[9:]))
     result = run("replay", tmp_path / "znc")
     assert result.exit_code == 0
     assert story(rows_of(result), "2026-02-28-1") == story(whole)
@@ -169,7 +133,7 @@ def test_a_game_goes_on_in_the_next_days_file(tmp_path):
 def test_a_catalogue_teaches_an_operators_own_wording(tmp_path):
     wording = {"player_vote": "{0:@} zeigt auf {1:@}!", "death": ["Heute fehlt {0:@}, {1!role:article} {1!role:bold}!"]}
     (tmp_path / "messages.json").write_text(json.dumps(wording | {"_roles": {"seer": ["Seherin", "Seherinnen"]}}))
-    lines = log(WELCOME, DAY, "<@wolfbot> Heute fehlt eli, eine Seherin!", "<@wolfbot> ana zeigt auf bo!")
+    lines = irc_log(WELCOME, DAY, "<@wolfbot> Heute fehlt eli, eine Seherin!", "<@wolfbot> ana zeigt auf bo!")
     events, _ = convert(tmp_path, "den.log", lines, "--catalogue", tmp_path / "messages.json")
     assert story(events)[2:] == ["elimination eli night village", "vote ana bo"]
 
@@ -178,7 +142,7 @@ def test_a_file_that_is_no_catalogue_is_refused(tmp_path):
     (tmp_path / "other.json").write_text('{"a": 1}')
     assert (
         "messages/en.json"
-        in convert(tmp_path, "den.log", log(*GAME), "--catalogue", tmp_path / "other.json", exit_code=2)[1]
+        in convert(tmp_path, "den.log", irc_log(*LYKOS_GAME), "--catalogue", tmp_path / "other.json", exit_code=2)[1]
     )
 
 
@@ -208,6 +172,6 @@ def test_every_way_that_lykos_tells_of_a_death(tmp_path, version, bold, with_cat
             for template in templates if isinstance(templates, list) else [templates]:
                 lines += [welcome, DAY, *before, spoken(template, bold)]
                 expected.append(f"elimination seer {cause}{' wolf' * reveals}")
-    events, _ = convert(tmp_path, "den.log", log(*lines), *["--catalogue", path] * with_catalogue)
+    events, _ = convert(tmp_path, "den.log", irc_log(*lines), *["--catalogue", path] * with_catalogue)
     assert len(expected) > 100
     assert [story(events, f"den-{game}")[-1] for game in range(1, len(expected) + 1)] == expected

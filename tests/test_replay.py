@@ -54,7 +54,9 @@ def test_predictions_are_the_analyzers_own_bytes(games):
 
 def test_a_game_may_go_on_in_a_packed_second_file(tmp_path):
     (tmp_path / "b.jsonl.gz").write_bytes(gzip.compress(b"\n".join(EVENTS[100:])))
-    result = run("replay", saved(tmp_path / "a.jsonl", EVENTS[:100]), tmp_path / "b.jsonl.gz", "-o", tmp_path / "out.gz")
+    result = run(
+        "replay", saved(tmp_path / "a.jsonl", EVENTS[:100]), tmp_path / "b.jsonl.gz", "-o", tmp_path / "out.gz"
+    )
     assert (result.exit_code, result.stdout) == (0, "")
     assert gzip.decompress((tmp_path / "out.gz").read_bytes()) == analysed(EVENTS)
 
@@ -189,7 +191,9 @@ def test_parked_games_come_back_whole():
     crowd = [b'{"game": %d, "player": "a", "text": "hi"}' % number for number in range(2400)]
     events = [*late, *crowd[:800], *EVENTS[:300], *crowd[800:], *EVENTS[300:], *EVENTS[:40]]
     with closing(Replayer(Model.shipped(), memory_budget=0)) as replayer:
-        outcomes = [outcome for start in range(0, len(events), 100) for outcome in replayer.process(events[start:][:100])]
+        outcomes = [
+            outcome for start in range(0, len(events), 100) for outcome in replayer.process(events[start:][:100])
+        ]
         assert len(replayer.analyzer.games) < 700
         assert replayer.all_private() == ["quiet"]
     assert outcomes == list(map(Analyzer().process, events))
@@ -197,7 +201,17 @@ def test_parked_games_come_back_whole():
 
 def test_pace_keeps_each_games_gaps():
     clock = [0.0]
-    times = [("a", 1000), ("a", 1010), ("b", 5), ("a", 1004), ("a", 1014), ("b", 15), ("a", 99_000), ("c", None), ("c", None)]
+    times = [
+        ("a", 1000),
+        ("a", 1010),
+        ("b", 5),
+        ("a", 1004),
+        ("a", 1014),
+        ("b", 15),
+        ("a", 99_000),
+        ("c", None),
+        ("c", None),
+    ]
     events = as_bytes({"game": game, "ts": ts, "player": "p", "text": "x"} for game, ts in times)
     batch = Batch("f", range(len(events)), events, converted=False)
     slowed = paced([batch], 2, 30, now=lambda: clock[0], sleep=lambda wait: clock.append(clock.pop() + wait))
@@ -205,7 +219,9 @@ def test_pace_keeps_each_games_gaps():
 
 
 @pytest.mark.parametrize(
-    ("options", "line"), [([], HI), (["--format", "irc", "--kind", "werewolf"], b"12:00 <ana> hi")], ids=["events", "irc"]
+    ("options", "line"),
+    [([], HI), (["--format", "irc", "--kind", "werewolf"], b"12:00 <ana> hi")],
+    ids=["events", "irc"],
 )
 def test_a_live_pipe_is_answered_line_by_line(options, line):
     with subprocess.Popen([*COMMAND, "-", *options], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:
@@ -232,7 +248,9 @@ def test_a_terminal_gets_a_readable_view_that_text_cannot_steer(tmp_path):
     path = saved(tmp_path / "in.jsonl", as_bytes([*werewolf_game("friday", lines_a_day=2), sly]))
     screen, terminal = pty.openpty()
     shown = b""
-    with subprocess.Popen([*COMMAND, path, "--transcript"], stdout=terminal, env=os.environ | {"COLUMNS": "120"}) as child:
+    with subprocess.Popen(
+        [*COMMAND, path, "--transcript"], stdout=terminal, env=os.environ | {"COLUMNS": "120"}
+    ) as child:
         os.close(terminal)
         with suppress(OSError):
             while more := os.read(screen, 65536):

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 from support.archives import workbook
@@ -58,6 +59,20 @@ def test_faults_are_named(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(TableError, match=message):
         read(tmp_path / name, "text")
+
+
+def test_a_stray_cell_far_away_is_refused_before_the_grid_is_built(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "text")
+        sheet.write("XFD1048576", "x")
+    with pytest.raises(TableError, match="cell XFD1048576"):
+        read(tmp_path / "t.xlsx", "text")
+
+
+def test_rows_after_a_stray_quote_keep_their_own_quoting(tmp_path):
+    (tmp_path / "t.csv").write_text('who,text\nana,"stray\n' + "bo,plain\n" * 100 + 'cy,"a,\nb"\n')
+    assert [text for _, text in read(tmp_path / "t.csv", "text")] == ['"stray', *["plain"] * 100, "a,\nb"]
 
 
 def test_the_sheet_with_the_expected_columns_is_chosen(tmp_path):

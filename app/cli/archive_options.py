@@ -45,6 +45,9 @@ def _choice(*names: str) -> click.Choice[str]:
     return click.Choice(names, case_sensitive=False)
 
 
+encoding_option = click.option(
+    "--encoding", callback=_encoding, metavar="NAME", help="Such as cp1252 or utf-16.  [default: UTF-8]"
+)
 _OPTIONS = (
     click.option(
         "--format",
@@ -52,7 +55,7 @@ _OPTIONS = (
         metavar="FORMAT",
         help=f"One of {', '.join(FORMATS)}.  [default: recognised]",
     ),
-    click.option("--encoding", callback=_encoding, metavar="NAME", help="Such as cp1252 or utf-16.  [default: UTF-8]"),
+    encoding_option,
     click.option("--player-column", metavar="NAME", help="A table's column of speakers."),
     click.option("--text-column", metavar="NAME", help="A table's column of messages."),
     click.option("--game-column", metavar="NAME", help="A table's column of games; join several with commas."),

@@ -1,5 +1,6 @@
 """IRC logs. Each game that a Werewolf bot runs becomes a game, and all other talk one chat."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from itertools import islice
 
 from ...schemas.events import Alias, Message
 from .irc_lines import Renamed, Said, day_in_name, irc_lines, is_irc
-from .lykos.phrases import Phrasebook
+from .lykos.phrases import MAX_LINE, Phrasebook
 from .lykos.referee import Referee
 from .nicks import Nicks, folded
 from .source import Entry, Source
@@ -62,6 +63,7 @@ class _Channel:
     bots: set[str]
     game: Referee | None = None
     games: int = 0
+    owner: str = ""
     nicks: Nicks = field(default_factory=Nicks)
 
     def may_be_new_bot(self, said: Said) -> bool:
@@ -100,6 +102,7 @@ class _Channel:
             yield said.line, Message(game=source.game, ts=said.ts, player=player, text=said.text)
 
     def _hear_bot(self, source: Source, said: Said) -> Iterator[Entry]:
+        said = said._replace(text=said.text[:MAX_LINE])
         phrases = [] if said.acted else self.phrases.find(said.text)
         if welcome := next((phrase for phrase in phrases if phrase.meaning == "start"), None):
             if self.game and self.game.over:
@@ -115,8 +118,16 @@ class _Channel:
         if self.game and self.game.closed:
             self.game = None
 
+    def _likely_owner(self, new: str) -> str:
+        """A client does not log its own old nick. It is known only if the new one differs from it by a suffix."""
+        stem = re.split(r"(?<=.)[|_`\[-]", new, maxsplit=1)[0]
+        known = [self.nicks, self.game.nicks] if self.game else [self.nicks]
+        return next((nick for nick in (stem, f"{new}_") if any(nicks.seat(nick) for nicks in known)), "")
+
     def rename(self, source: Source, change: Renamed) -> Iterator[Entry]:
         line, ts, old, new, certain = change
+        if not old:
+            old, self.owner = self.owner or self._likely_owner(new), new
         if folded(old) in self.bots:
             self.bots = {folded(new)} | (self.bots - {folded(old)} if not source.options.bots else self.bots)
         elif not certain and folded(new) in self.bots:
@@ -129,4 +140,4 @@ class _Channel:
         elif in_chat:
             yield line, Alias(game=source.game, ts=ts, player=in_chat, name=new)
         else:
-            source.skip(line, "nick change of someone who has not played or spoken")
+            source.skip(line, "nick change of no known player or speaker")

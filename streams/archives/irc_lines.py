@@ -17,12 +17,13 @@ _MODES = "~&@%+!\u2022 "
 _STAMPED = re.compile(rf"{STAMP}(?P<gap>\s*)")
 _SAID = re.compile(r"<[~&@%+!\u2022 ]{0,20}([^\s<>:]{1,64})(?::\S+?)?\s{0,20}>(?:[ \t]|$|(?=\S))")
 _WEECHAT_NICK = re.compile(r"[\w\[\]\\^{}|`][\w\[\]\\^{}|`.@/-]{0,63}")
-_RENAMED = re.compile(r"[~&@%+]?(\S+) (?:is|are|'re) now known as (\S+)")
+_RENAMED = re.compile(r"[~&@%+]?(\S{1,64}) is now known as (\S{1,64})")
+_OWN_RENAME = re.compile(r"(?:-!-|--|\*{1,3})\s(?:You are now known as|You're now known as|Your nick is now) (\S{1,64})")
 _SYSTEM_MARK = re.compile(r"(?:-!-|\*\*\*|--+|-=-|-@-|=!=|-->|<--|<->)\s+")
-_NOTICE = re.compile(r"-\S+-\s|\*\S+\*\s|>\S+<\s|\[\S+\(\S*\)\]\s|-> [*-]\S+[*-]\s")
+_NOTICE = re.compile(r"-\S+-\s|\*\S+\*\s|>\S+<\s|\[[^\s(]+\([^\s)]*\)\]\s|-> [*-]\S+[*-]\s")
 # HexChat and mIRC mark these as they mark /me.
 _STARRED_SYSTEM = re.compile(
-    r"\S+ [(\[]\S+@\S+[)\]]|\S+ (?:has quit(?: IRC)?(?: \(.*)?$|Quit \(|has (?:joined|left) [#&]|sets mode"
+    r"\S+ [(\[][^\s@]+@\S+[)\]]|\S+ (?:has quit(?: IRC)?(?: \(.*)?$|Quit \(|has (?:joined|left) [#&]|sets mode"
     r"|(?:gives|removes) (?:voice|channel)|(?:sets|removes) ban|was kicked by|has kicked \S+ from|changes topic to"
     r"|has changed the topic)|(?:Now talking|Topic (?:for|is|set)|Set by|Joins:|Parts:|Quits:|Disconnected|Loaded log"
     r"|You have left|Attempting to rejoin|Rejoined channel|Channel \S+ (?:modes|created|url)|Retrieving )"
@@ -47,7 +48,7 @@ class Said(NamedTuple):
 
 
 class Renamed(NamedTuple):
-    """`certain` is false where a player could have typed the line with /me."""
+    """`certain` is false where a player could have typed the line with /me. `old` is empty for the log's owner."""
 
     line: int
     ts: Time
@@ -86,7 +87,7 @@ def irc_lines(source: Source) -> Iterator[Said | Renamed]:
         body = text[stamped.end() :] if stamped else text.lstrip()
         if body.startswith("&lt;"):
             body = html.unescape(body)
-        if not stamped and _SESSION.match(text) and not _RENAMED.search(text):
+        if not stamped and _SESSION.match(text) and " now known as " not in text:
             if (dated := _SESSION_DATE.search(text)) and (day := clock.day_in(" ".join(dated.groups()), line)):
                 clock.set_day(day)
             source.skip(line, "client's line, such as a join or a mode")
@@ -110,8 +111,10 @@ def _parsed(line: int, ts: Time, gap: str | None, body: str, styled: str) -> Sai
     if (said := _SAID.match(body)) and not body.startswith(("<--", "<->")):
         text = body[said.end() :].strip()
         return Said(line, ts, said[1], text, styled, body[1] in "~&@") if text else "message with no text"
+    if own := _OWN_RENAME.fullmatch(body):
+        return Renamed(line, ts, "", own[1], certain=False)
     if system := _SYSTEM_MARK.match(body):
-        if renamed := _RENAMED.fullmatch(body[system.end() :].replace("You're", "You are")):
+        if renamed := _RENAMED.fullmatch(body[system.end() :]):
             return Renamed(line, ts, renamed[1], renamed[2], certain=True)
     elif body.startswith(("* ", "*\t")):
         action = body[2:].lstrip(_MODES)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, date, datetime
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 from .source import Source
@@ -24,6 +24,7 @@ _ANY_DATE = re.compile(rf"(?<!\d)(?:{_DATE})(?!\d)")
 _TWO_WAY_DATE = re.compile(r"(?<![\d/-])(\d\d?)[-/](\d\d?)[-/]\d{2,4}")
 _NUMBER = re.compile(r"\d{1,19}(?:[.,]\d+)?(?:[eE]\+?\d\d?)?")
 _DAY = 86400
+_EPOCH = datetime(1970, 1, 1)
 # A step back of an hour is a clock change. A longer one is midnight.
 _MIDNIGHT_STEP = 2 * 3600
 _SERIAL_DAYS = range(32874, 73051)
@@ -54,7 +55,7 @@ class Clock:
                 self._day_first = True if first > 12 else False if second > 12 else None
 
     def set_day(self, day: date) -> None:
-        self._midnight = (day - date(1970, 1, 1)).days * _DAY
+        self._midnight = (day - _EPOCH.date()).days * _DAY
         self._time_of_day, self._year, self._last = 0.0, day.year, ("", None)
 
     def forget_time_of_day(self) -> None:
@@ -72,6 +73,14 @@ class Clock:
     def seconds(self, text: str, line: int) -> float | None:
         if len(text) > 64:
             return None
+        if text[4:5] == "-" == text[7:8]:
+            # The usual spelling, which the standard library reads several times faster.
+            try:
+                moment = datetime.fromisoformat(text)
+            except ValueError:
+                pass
+            else:
+                return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
         clock = _CLOCK_PARTS.search(text)
         if not clock and _NUMBER.fullmatch(text):
             return self._from_number(float(text.replace(",", ".")))
@@ -95,7 +104,7 @@ class Clock:
                 problem = f"the date {match[0]} can be read two ways; give --dates day-first or --dates month-first"
                 raise self._source.error(problem, line)
         day = _parsed_day(text, bool(self._day_first), self._year)
-        if day and (day.toordinal() - date(1970, 1, 1).toordinal() + 180) * _DAY < self._midnight:
+        if day and (day.toordinal() - _EPOCH.toordinal() + 180) * _DAY < self._midnight:
             # A date with no year, such as January after December, is in the next one.
             return _parsed_day(text, bool(self._day_first), self._year + 1)
         return day
@@ -116,8 +125,17 @@ def as_ts(seconds: float | None) -> str | float | None:
         return None
     if seconds < _DATED_FROM:
         return int(seconds) if seconds == int(seconds) else seconds
-    spelled = datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds" if seconds % 1 else "seconds")
-    return f"{spelled[:-6]}Z"
+    minutes, rest = divmod(round(seconds * 1000), 60_000)
+    return (
+        f"{_spelled_minute(minutes)}:{rest / 1000:06.3f}Z"
+        if rest % 1000
+        else f"{_spelled_minute(minutes)}:{rest // 1000:02}Z"
+    )
+
+
+@lru_cache(256)
+def _spelled_minute(minutes: int) -> str:
+    return (_EPOCH + timedelta(minutes=minutes)).isoformat(timespec="minutes")
 
 
 def _time_of_day(clock: re.Match[str]) -> tuple[float, int]:

@@ -38,34 +38,32 @@ def read(source: Source) -> Iterator[Entry]:
     clock, names = Clock(source), TypedNames(source)
     clock.learn_order(stamp for line in source.lines_at_hand() if (stamp := _spoken(plain(line).strip())[0]))
     # The last message is held, since the next line may go on with it.
-    held: tuple[int, Message] | None = None
-    begun = timed = False
+    held: _Held | None = None
+    begun = False
     last_line = 0
     for line, raw in source.lines():
         text = plain(raw).strip()
         stamp, spoken = _spoken(text)
         heading = _HEADING.fullmatch(text)
-        follows = line == last_line + 1
-        last_line = line
-        if held and not heading and _goes_on(raw, stamp, spoken, follows, timed, held[1]):
-            if len(held[1].text) <= MAX_EVENT_BYTES:
-                held[1].text = f"{held[1].text}\n{text}".lstrip()
+        follows, last_line = line == last_line + 1, line
+        if held and not (heading or stamp) and held.goes_on(raw, bool(spoken), follows):
+            held.add(text)
             source.note(line, "a line with no speaker was joined to the message above it")
             continue
         if held:
-            yield from _released(source, *held)
+            yield from held.released(source)
             held = None
         if heading:
             yield line, Phase(game=source.game, phase="day" if heading[1].lower() == "day" else "night")
         elif spoken and (begun or stamp or not _ABOUT.fullmatch(spoken["name"].strip())):
-            begun, timed = True, bool(stamp)
-            ts = clock.ts(stamp, line)
-            player = names.player(spoken["name"], line)
-            held = line, Message(game=source.game, ts=UNSET if ts is None else ts, player=player, text=spoken["text"])
+            begun = True
+            ts, player = clock.ts(stamp, line), names.player(spoken["name"], line)
+            held = _Held(line, Message(game=source.game, ts=UNSET if ts is None else ts, player=player, text=""))
+            held.add(spoken["text"])
         else:
             source.skip(line, "line with no speaker" if begun else "title above the chat")
     if held:
-        yield from _released(source, *held)
+        yield from held.released(source)
 
 
 def _spoken(text: str) -> tuple[str, re.Match[str] | None]:
@@ -77,17 +75,31 @@ def _spoken(text: str) -> tuple[str, re.Match[str] | None]:
     return (stamped["stamp"] if stamped else (spoken and spoken["stamp"]) or ""), spoken
 
 
-def _goes_on(raw: str, stamp: str, spoken: re.Match[str] | None, follows: bool, timed: bool, last: Message) -> bool:
-    """Where messages have times, any line without one goes on with the last. Elsewhere it must have no speaker."""
-    if stamp or raw.startswith("```"):
-        return False
-    if spoken:
-        return timed and spoken["name"] != last.player and raw[0].isspace()
-    return timed or not last.text or raw[0].isspace() or (follows and not raw.startswith(_ASIDE_MARKS))
+class _Held:
+    """A message whose text may not be complete yet."""
 
+    def __init__(self, line: int, message: Message) -> None:
+        self._line = line
+        self._message = message
+        self._texts: list[str] = []
+        self._length = 0
 
-def _released(source: Source, line: int, message: Message) -> Iterator[Entry]:
-    if message.text:
-        yield line, message
-    else:
-        source.skip(line, "message with no text")
+    def goes_on(self, raw: str, has_speaker: bool, follows: bool) -> bool:
+        """Of a line with no time. Where messages have times, that alone is a strong sign."""
+        timed, indented = self._message.ts is not UNSET, raw[0].isspace()
+        if has_speaker or raw.startswith("```"):
+            return timed and indented
+        return timed or indented or not self._length or (follows and not raw.startswith(_ASIDE_MARKS))
+
+    def add(self, text: str) -> None:
+        # Past the limit the message will be rejected, so the rest need not be kept.
+        if text and self._length <= MAX_EVENT_BYTES:
+            self._texts.append(text)
+            self._length += len(text) + 1
+
+    def released(self, source: Source) -> Iterator[Entry]:
+        if self._texts:
+            self._message.text = "\n".join(self._texts)
+            yield self._line, self._message
+        else:
+            source.skip(self._line, "message with no text")

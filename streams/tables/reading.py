@@ -5,7 +5,6 @@ import io
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import date, time
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,10 @@ from .table import Row, Table, TableError, column_key
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _SEPARATORS = ",\t;|"
 _SAMPLE_ROWS = 60
+_SAMPLE_LENGTH = 256 * 1024
+_MAX_COLUMNS = 16_384
+_MAX_LINES_IN_ROW = 50_000
+_MAX_LINES_RETRIED = 20
 _MAX_LINE_LENGTH = 4 * 1024 * 1024
 
 csv.field_size_limit(max(csv.field_size_limit(), _MAX_LINE_LENGTH))
@@ -43,10 +46,12 @@ def read_tables(
     """The one table in delimited text, or one for each sheet of a workbook that is not empty."""
     wanted = set(map(column_key, expect))
     if workbook:
-        tables = [_table(name, rows, wanted, sheet) for sheet, rows in _sheets(stream, name)]
+        from .workbooks import sheets_in
+
+        tables = [_table(name, rows, wanted, sheet) for sheet, rows in sheets_in(stream, name)]
     else:
         lines = _lines(stream, name, encoding)
-        sample = list(islice(lines, _SAMPLE_ROWS))
+        sample = list(_first(lines))
         tables = [_table(name, _split(chain(sample, lines), _separator(sample, wanted)), wanted)]
     if not any(tables):
         raise TableError(f"{name}: the file is empty; expected a row of column names")
@@ -56,9 +61,16 @@ def read_tables(
 def header_in(lines: list[str], expect: Collection[str]) -> list[str]:
     """The likeliest column names, given the first lines of delimited text."""
     wanted = set(map(column_key, expect))
-    sample = lines[:_SAMPLE_ROWS]
-    table = _table("", _split(sample, _separator(sample, wanted)), wanted)
-    return table.columns if table else []
+    rows = [row for row in _split(lines, _separator(lines, wanted)) if _filled(row)]
+    return rows[_header_place(rows, wanted)].cells if rows else []
+
+
+def _first(lines: Iterator[str]) -> Iterator[str]:
+    size = 0
+    for line in islice(lines, _SAMPLE_ROWS):
+        yield line
+        if (size := size + len(line)) > _SAMPLE_LENGTH:
+            return
 
 
 def _table(name: str, rows: Iterator[Row], wanted: set[str], sheet: str | None = None) -> Table | None:
@@ -66,11 +78,13 @@ def _table(name: str, rows: Iterator[Row], wanted: set[str], sheet: str | None =
     if not sample:
         return None
     place = _header_place(sample, wanted)
+    if len(sample[place].cells) > _MAX_COLUMNS:
+        raise TableError(f"{name}: the table is over the limit of {_MAX_COLUMNS:,} columns")
     return Table(name, sample[place], chain(sample[place + 1 :], rows), sheet)
 
 
 def _matches(cells: list[str], wanted: set[str]) -> int:
-    return len(wanted.intersection(column_key(cell[:200]) for cell in cells[:20_000]))
+    return len(wanted.intersection(column_key(cell[:200]) for cell in cells[:_MAX_COLUMNS]))
 
 
 def _filled(row: Row) -> int:
@@ -123,7 +137,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
     returned: deque[str] = deque()
 
     def feed() -> Iterator[str]:
-        while line := returned.popleft() if returned else next(source, ""):
+        while len(taken) < _MAX_LINES_IN_ROW and (line := returned.popleft() if returned else next(source, "")):
             taken.append(line)
             yield line
 
@@ -136,32 +150,22 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
                 taken.clear()
             return
         except csv.Error:
-            yield Row(number, [_unquoted(cell) for cell in taken[0].rstrip("\r\n").split(separator)])
-            number += 1
-            returned.extendleft(reversed(taken[1:]))
+            # Trying each line of a long run again as the start of a row would take quadratic time.
+            alone = len(taken) - 1 if len(taken) > _MAX_LINES_RETRIED else 1
+            for line in taken[:alone]:
+                yield Row(number, _split_alone(line, separator))
+                number += 1
+            returned.extendleft(reversed(taken[alone:]))
             taken.clear()
+
+
+def _split_alone(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return [_unquoted(cell) for cell in line.split(separator)]
 
 
 def _unquoted(cell: str) -> str:
     cell = cell.strip()
     return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
-
-
-def _sheets(stream: io.BufferedIOBase, name: str) -> Iterator[tuple[str, Iterator[Row]]]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
-
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
-        for sheet in workbook.sheets_metadata:
-            if sheet.typ == SheetTypeEnum.WorkSheet:
-                values = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-                yield sheet.name, (Row(line, list(map(_as_text, row))) for line, row in enumerate(values, 1))
-    except (CalamineError, *READ_ERRORS) as error:
-        raise TableError(f"{name}: the file is not a readable workbook: {error}") from None
-
-
-def _as_text(value: object) -> str:
-    """A cell as CSV would hold it. A workbook keeps every number as a float, ids included."""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return value.isoformat() if isinstance(value, date | time) else str(value)

@@ -134,3 +134,45 @@ WRITERS = {
     "otree.csv": ("otree", _otree),
     "aiwolf.log": ("aiwolf", _aiwolf),
 }
+
+WELCOME = "<@wolfbot> ana, bo, seer, Tux[Q], and eli: Welcome to Werewolf, a party game. Using the default game mode."
+NIGHT = "<@wolfbot> Day lasted 03:10. It is now nighttime of night 2."
+DAY = "<@wolfbot> Night lasted 01:00. It is now daytime of day 1."
+OVER = "<@wolfbot> Game over! All the wolves are dead!"
+
+
+def irc_log(*lines):
+    return "".join(f"12:{place % 60:02} {line}\n" for place, line in enumerate(lines))
+
+
+def votes(target, *voters):
+    return [f"<@wolfbot> \x02{voter}\x02 votes for \x02{target}\x02." for voter in voters]
+
+
+LYKOS_GAME = [
+    "<ana> !join",
+    "<@wolfbot> ana has started a game of Werewolf.",
+    WELCOME,
+    "<@wolfbot> It is now nighttime of night 1.",
+    "-wolfbot(bot@host)- You are a wolf.",
+    DAY,
+    "<@wolfbot> The dead body of \x02eli\x02, a \x02harlot\x02, is found.",
+    "<+ana> !v b",
+    *votes("bo", "ana"),
+    "<@wolfbot> ana's vote was retracted.",
+    "<@wolfbot> seer votes not to kill anyone today.",
+    "-!- Tux[Q] is now known as penguin",
+    "<+penguin> it is bo",
+    *votes("bo", "ana", "seer", "penguin"),
+    "<@wolfbot> A seer once said that \x02bo\x02 would end badly, and so the \x02wolf cub\x02 does.",
+    OVER,
+    "<bo> yes I was the wolf",
+    "<@wolfbot> The wolf cub was bo. The seer was ana (was clone). The fool was seer. The gunner was bo. The har",
+    "<@wolfbot> lots were penguin and",
+    "<@wolfbot> eli.",
+    "<@wolfbot> The winners are ana, penguin, and eli.",
+]
+
+
+SCRAPS = [b"", b"\n", b'"', b",", b":", b"{", b"[", b"]", b"}", b"<", b"\t", b"\xff", b"\0", b"\x03", b"\x1b[2J"]
+SCRAPS += [b"null", b"-1", b"9" * 30, b"1e999", b"\\ud800", b"99:99", b"31/02/2026", b"0001-01-01", b"[" * 3000]

@@ -9,7 +9,8 @@ from ....schemas.events import Team
 from ..roles import SECONDARY_ROLES, TEAM_OF_ROLE, plural
 from .catalogue import NICK, Meaning, read_catalogue
 
-_MAX_LINE = 2000
+MAX_LINE = 2000
+"""Well over what IRC allows. No more of a line is looked at."""
 _WHO = rf"(?<!\S)(?P<who>{NICK})"
 _ROLE = r"(?:, (?:an?|the) (?P<role>[a-z ]{3,30}),)?"
 _FRAGMENTS: tuple[tuple[Meaning, str], ...] = (
@@ -77,7 +78,7 @@ class Phrasebook:
 
     def find(self, text: str) -> list[Phrase]:
         """In the order in which they are said. Where two rules match the same words, the earlier rule wins."""
-        text = text[:_MAX_LINE]
+        text = text[:MAX_LINE]
         found: list[tuple[int, int, Phrase]] = []
         for meaning, clue, pattern in self._rules:
             for match in pattern.finditer(text) if clue in text else ():
@@ -93,5 +94,5 @@ class Phrasebook:
 
     def role_in(self, text: str) -> str:
         """The first role that is said of one person."""
-        roles = (match[1] for match in self._role.finditer(text[:_MAX_LINE]))
+        roles = (match[1] for match in self._role.finditer(text))
         return next((role for role in roles if role not in ("village", "villagers", "wolves", "other", "town")), "")
