@@ -286,6 +286,17 @@ def test_teams_and_acts_are_attached_last_and_unmatched_rows_are_reported(tmp_pa
         assert f"{place}: rejected" in summary
 
 
+@pytest.mark.parametrize(
+    ("name", "content"), [("game.txt", TRANSCRIPT), ("game.jsonl", '{"game": 1, "player": "a", "text": "hi"}\n' * 4)]
+)
+def test_a_table_of_predictions_can_come_back_as_acts(tmp_path, name, content):
+    convert(tmp_path, name, content)
+    run("replay", tmp_path / name, "-o", tmp_path / "out.csv")
+    events, _ = convert(tmp_path, name, content, "--acts", tmp_path / "out.csv")
+    predicted = [(row["n"], row["act"]) for row in rows_of(run("replay", tmp_path / name))]
+    assert [(event["of"], event["act"]) for event in events[4:]] == predicted
+
+
 def test_training_gets_the_answers_from_tables(tmp_path):
     (tmp_path / "game.txt").write_text(TRANSCRIPT)
     (tmp_path / "teams.csv").write_text("game,player,team\ngame,bo,wolf\n")

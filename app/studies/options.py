@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..cli.archive_options import _encoding
+from ..cli.archive_options import encoding_option
 from ..cli.options import Command, Failure
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ table_output_option = click.option(
 def reads_tables(command: Command) -> Command:
     """Adds --encoding, and turns what is wrong with a user's files into a plain message."""
 
-    @click.option("--encoding", callback=_encoding, metavar="NAME", help="Such as cp1252 or utf-16.  [default: UTF-8]")
+    @encoding_option
     @functools.wraps(command)
     def guarded(**options: Any) -> Any:
         try:

@@ -64,9 +64,8 @@ def say_summary(tally: Tally, done: str) -> None:
     skipped = sum(skips.count for skips in tally.skipped.values())
     failed = f", {counted(tally.failed_files, 'file')} not read in full" if tally.failed_files else ""
     read = f"{counted(tally.events, 'event')} from {counted(tally.formats.total(), 'file')}"
-    say(
-        f"Read {read}{f' ({files})' if files else ''}: {done}, {skipped:,} skipped, {tally.rejected:,} rejected{failed}."
-    )
+    formats = f" ({files})" if files else ""
+    say(f"Read {read}{formats}: {done}, {skipped:,} skipped, {tally.rejected:,} rejected{failed}.")
     for reason, skips in tally.skipped.items():
         say(f"  skipped {skips.count:,}: {reason} ({_places(skips)})")
     for remark, places in tally.notes.items():

@@ -15,6 +15,7 @@ from .tally import Tally
 _TEAM_NAMES = ("team", "side", "alignment", "faction", "role")
 _WOLF_NAMES = ("is wolf", "wolf", "werewolf", "is werewolf", "mafia")
 _ACT_NAMES = ("act", "speech act", "dialogue act", "label", "code")
+_NUMBERINGS = ("seq", "n", "line")
 _IS_WOLF: dict[str, Team] = dict.fromkeys(("1", "yes", "true", "x"), "wolf")
 _IS_WOLF |= dict.fromkeys(("0", "no", "false", ""), "village")
 _ACT_NAMED: dict[str, Act] = {act: act for act in ACTS}
@@ -87,41 +88,40 @@ class Teams(_Answers):
 
 
 class Acts(_Answers):
-    """A row names its message by `seq`, `n`, `line` or text, the first of these that the table has."""
+    """A row names its message by `seq`, `n`, `line` or text, the first of these that it has."""
 
     def __init__(self, path: Path, options: ReadOptions, tally: Tally) -> None:
         super().__init__(path, tally)
         self._rows: dict[tuple[str, ...], deque[tuple[int, Act]]] = defaultdict(deque)
         texts = (*filter(None, [options.text_column]), *TEXT_NAMES)
-        with open_table(path, (*_ACT_NAMES, "seq", "n", "line", *texts), options.encoding) as table:
-            act_column, where = table.index(*_ACT_NAMES), table.index("seq", "n", "line", *texts)
-            self._by = next((name for name in ("seq", "n", "line") if table.find(name) == where), "text")
+        with open_table(path, (*_ACT_NAMES, *_NUMBERINGS, *texts), options.encoding) as table:
+            act_column = table.index(*_ACT_NAMES)
+            table.index(*_NUMBERINGS, *texts)
+            places = {name: table.find(name) for name in _NUMBERINGS} | {"text": table.find(*texts)}
+            # A line number is narrowed by its file, and a text by its speaker.
+            self._narrowing = {"line": table.find("file"), "text": table.find(*PLAYER_NAMES)}
             self._game = _game_column(table, options)
-            self._file_column = table.find("file") if self._by == "line" else None
-            self._player = table.find(*PLAYER_NAMES) if self._by == "text" else None
             for row in table.rows(self._reject):
                 if act := _ACT_NAMED.get(_key_at(row, act_column)):
-                    file = Path(_key_at(row, self._file_column)).name
-                    key = (_key_at(row, self._game), file, _key_at(row, self._player), _key_at(row, where))
-                    self._rows[key].append((row.line, act))
+                    by = next((name for name, place in places.items() if _key_at(row, place)), "text")
+                    within = Path(_key_at(row, self._narrowing.get(by))).name
+                    self._rows[_key_at(row, self._game), by, within, _key_at(row, places[by])].append((row.line, act))
                     self._unused[row.line] = row
                 elif row.cells[act_column]:
                     self._reject(row, f"the act must be one of {', '.join(ACTS)}")
+        self._used_by = sorted({by for _, by, _, _ in self._rows})
 
     def of(self, message: Message, n: int, file: Path, line: int) -> Act | None:
         """Each row is used once, so that rows with the same text go to those messages in order."""
-        where = {"seq": message.seq, "n": n, "line": line, "text": message.text}[self._by]
-        key = (
-            "" if self._game is None else name_key(message.game),
-            "" if self._file_column is None else name_key(file.name),
-            "" if self._player is None else name_key(message.player or ""),
-            name_key(str(where)),
-        )
-        if not (rows := self._rows.get(key)):
-            return None
-        row_line, act = rows.popleft()
-        del self._unused[row_line]
-        return act
+        game = "" if self._game is None else name_key(message.game)
+        values = {"seq": message.seq, "n": n, "line": line, "text": message.text}
+        for by in self._used_by:
+            within = "" if self._narrowing.get(by) is None else file.name if by == "line" else message.player or ""
+            if rows := self._rows.get((game, by, Path(name_key(within)).name, name_key(str(values[by])))):
+                row_line, act = rows.popleft()
+                del self._unused[row_line]
+                return act
+        return None
 
     def report_unmatched(self) -> None:
-        self._reject_unused(f"the row matches no public message by its {self._by}, or one that has its act already")
+        self._reject_unused("the row matches no public message, or one that has its act already")

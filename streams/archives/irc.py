@@ -130,7 +130,7 @@ class _Channel:
             old, self.owner = self.owner or self._likely_owner(new), new
         if folded(old) in self.bots:
             self.bots = {folded(new)} | (self.bots - {folded(old)} if not source.options.bots else self.bots)
-        elif not certain and folded(new) in self.bots:
+        elif old and not certain and folded(new) in self.bots:
             yield from self.hear(source, Said(line, ts, old, f"is now known as {new}", acted=True))
             return
         in_chat = self.nicks.rename(old, new, certain)

@@ -18,7 +18,9 @@ _STAMPED = re.compile(rf"{STAMP}(?P<gap>\s*)")
 _SAID = re.compile(r"<[~&@%+!\u2022 ]{0,20}([^\s<>:]{1,64})(?::\S+?)?\s{0,20}>(?:[ \t]|$|(?=\S))")
 _WEECHAT_NICK = re.compile(r"[\w\[\]\\^{}|`][\w\[\]\\^{}|`.@/-]{0,63}")
 _RENAMED = re.compile(r"[~&@%+]?(\S{1,64}) is now known as (\S{1,64})")
-_OWN_RENAME = re.compile(r"(?:-!-|--|\*{1,3})\s(?:You are now known as|You're now known as|Your nick is now) (\S{1,64})")
+_OWN_RENAME = re.compile(
+    r"(?:-!-|--|\*{1,3})\s(?:You are now known as|You're now known as|Your nick is now) (\S{1,64})"
+)
 _SYSTEM_MARK = re.compile(r"(?:-!-|\*\*\*|--+|-=-|-@-|=!=|-->|<--|<->)\s+")
 _NOTICE = re.compile(r"-\S+-\s|\*\S+\*\s|>\S+<\s|\[[^\s(]+\([^\s)]*\)\]\s|-> [*-]\S+[*-]\s")
 # HexChat and mIRC mark these as they mark /me.
