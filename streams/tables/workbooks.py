@@ -26,7 +26,9 @@ def sheets_in(stream: io.BufferedIOBase, name: str) -> Iterator[tuple[str, Itera
         workbook = CalamineWorkbook.from_filelike(file)
         for sheet in workbook.sheets_metadata:
             if sheet.typ == SheetTypeEnum.WorkSheet:
-                values = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                values = workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 yield sheet.name, (Row(line, list(map(_as_text, row))) for line, row in enumerate(values, 1))
     except TableError:
         raise
