@@ -28,8 +28,9 @@ def test_the_suite_covers_every_format():
 def test_speakers_text_and_times_are_read(tmp_path, name):
     events, summary = convert(tmp_path, name, sample(name))
     assert said(events) == TALK
-    times = [unix_time(event["ts"]) for event in events if event["type"] == "message"]
-    assert times == [(START + timedelta(seconds=30 * place)).timestamp() for place in range(len(TALK))]
+    times = [unix_time(event.get("ts")) for event in events if event["type"] == "message"]
+    written = [(START + timedelta(seconds=30 * place)).timestamp() for place in range(len(TALK))]
+    assert times == ([None] * len(TALK) if name == "aiwolf.json" else written)
     assert f"(1 {WRITERS[name][0]})" in summary
     assert not any("channel" in event for event in events)
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.archives import convert, discord_export, discord_post, rows_of, run, said, workbook
+from support.archives import aiwolf_requests, convert, discord_export, discord_post, rows_of, run, said, workbook
 
 from tellstream.app.cli.archive_options import read_labelled_games
 from tellstream.streams.archives.options import ReadOptions
@@ -257,6 +257,37 @@ def test_aiwolf_secrets_never_reach_a_prediction(tmp_path):
     assert said(first) == [("Agent[01]", "Agent[02] is odd, I think")]
     assert [row["player"] for row in first if row["type"] == "elimination"] == ["Agent[02]", "Agent[04]"]
     assert list(first[-1]["teams"].values()) == ["wolf", "wolf", "village", "village"]
+
+
+def test_aiwolf_requests_give_each_public_fact_once_and_in_order(tmp_path):
+    roles = {"Mio": "WEREWOLF", "Rin": "SEER", "Ken": "POSSESSED", "Yu": "VILLAGER"}
+    alive = dict.fromkeys(roles, "ALIVE")
+    talk = [{"day": 1, "idx": idx, "agent": "Mio", "text": text} for idx, text in enumerate(["hi", "Over", "late"])]
+    morning = {
+        "day": 2,
+        "status_map": alive | {"Rin": "DEAD", "Yu": "DEAD"},
+        "executed_agent": "Rin",
+        "attacked_agent": "Yu",
+    }
+    morning["vote_list"] = [{"day": 1, "agent": "Mio", "target": "Rin"}]
+    requests = [
+        {
+            "info": {"day": 1, "status_map": alive},
+            "talk_history": talk[:2],
+            "whisper_history": [talk[0] | {"text": "psst"}],
+        },
+        {"info": morning},
+        "TALK",
+        {"info": morning | {"role_map": roles}, "talk_history": talk},
+    ]
+    events, _ = convert(tmp_path, "game.json", aiwolf_requests(roles.values(), requests))
+    assert [(e["type"], e.get("text") or e.get("phase") or e.get("player")) for e in events[1:-1]] == [
+        *(("phase", "day"), ("message", "hi"), ("message", "late"), ("vote", "Mio")),
+        *(("elimination", "Rin"), ("phase", "night"), ("elimination", "Yu")),
+    ]
+    assert (events[0]["players"], events[0]["wolves"]) == (list(roles), 2)
+    assert events[-1]["teams"] == {"Mio": "wolf", "Rin": "village", "Ken": "wolf", "Yu": "village"}
+    assert not any("team" in event for event in events)
 
 
 TRANSCRIPT = "Host: begin\nAna: hi\nbo: is it you?\nAna: hi\n"

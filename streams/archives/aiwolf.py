@@ -15,7 +15,7 @@ EXPECTED = "an AIWolf log, with lines such as 0,status,1,SEER,ALIVE,name and 1,t
 _RECORD = re.compile(r"\s*(\d{1,6}),([A-Za-z]+),(.*)")
 _STATUS = re.compile(r"\s*\d+,status,\d+,[A-Z]+,(?:ALIVE|DEAD),")
 _SECRET = ("whisper", "divine", "guard", "attackVote")
-_CONTROL_WORDS = ("Over", "Skip", "ForceSkip")
+CONTROL_WORDS = ("Over", "Skip", "ForceSkip")
 _TRAILING_TIME = re.compile(r",(\d{10})$")
 
 
@@ -69,7 +69,7 @@ class _Village:
                 _index, _turn, agent, text = rest.split(",", 3)
                 timed = _TRAILING_TIME.search(text)
                 text = (text[: timed.start()] if timed else text).strip()
-                if text and text not in _CONTROL_WORDS:
+                if text and text not in CONTROL_WORDS:
                     ts = (timed and as_ts(int(timed[1]))) or UNSET
                     yield Message(game=game, ts=ts, player=self._players[int(agent)], text=text)
                 else:

@@ -24,7 +24,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Entry]:
     options = source.options
     players, texts = _speaker_and_text(options)
-    expected = (*players, *texts, *GAME_NAMES, *TIME_NAMES, *otree.COLUMNS)
+    expected = (*players, *texts, *GAME_NAMES, *TIME_NAMES, *otree.TABLE.columns)
     workbook = source.suffix in WORKBOOK_SUFFIXES or source.is_workbook
     tables = read_tables(source.binary(), source.name, workbook, expected, options.encoding)
     chats = [table for table in tables if None not in (table.find(*players), table.find(*texts))] or tables[:1]
@@ -47,8 +47,9 @@ def _speaker_and_text(options: ReadOptions) -> tuple[tuple[str, ...], tuple[str,
 
 def _layout(source: Source, table: Table) -> Layout:
     options = source.options
-    if not options.names_columns and (known := otree.layout(table) or discord_table.layout(table)):
-        return known
+    for export in () if options.names_columns else (otree.TABLE, discord_table.TABLE):
+        if export.fits(table):
+            return export.layout(table)
     players, texts = _speaker_and_text(options)
     layout = Layout(
         player=_required(table, players, "speakers", "--player-column"),

@@ -12,6 +12,7 @@ FORMATS = {
     "xlsx": "workbook",
     "discord": "discord",
     "telegram": "telegram",
+    "aiwolf-json": "aiwolf_json",
     "json": "event_array",
     "aiwolf": "aiwolf",
     "discord-csv": "discord_table",

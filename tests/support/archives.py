@@ -104,6 +104,19 @@ def _aiwolf(talk):
     return "\n".join([*lines, "0,result,2,0,VILLAGER", ""]).encode()
 
 
+def aiwolf_requests(roles, requests):
+    agents = [{"idx": idx, "team": "lab", "name": f"lab{idx}", "role": role} for idx, role in enumerate(roles, 1)]
+    entries = [{"agent": "ana", "request": json.dumps(request)} for request in requests]
+    return json.dumps({"agents": agents, "entries": entries, "game_id": "g", "win_side": "VILLAGER"}, indent=1).encode()
+
+
+def _aiwolf_json(talk):
+    info = {"day": 0, "status_map": {who: "ALIVE" for who, _ in talk}}
+    history = [{"day": 0, "idx": idx, "agent": who, "text": text} for idx, (who, text) in enumerate(talk)]
+    requests = [{"info": info, "talk_history": history[max(0, end - 1) : end + 1]} for end in range(len(talk))]
+    return aiwolf_requests(["WEREWOLF", "SEER", "VILLAGER"], requests)
+
+
 def _otree(talk):
     header = ["session_code", "id_in_session", "participant_code", "channel", "nickname", "body", "timestamp"]
     rows = [["s1", 1, who, "3-talk-1", "Participant 1", text, at.timestamp()] for at, who, text in _timed(talk)]
@@ -133,6 +146,7 @@ WRITERS = {
     "result.json": ("telegram", _telegram),
     "otree.csv": ("otree", _otree),
     "aiwolf.log": ("aiwolf", _aiwolf),
+    "aiwolf.json": ("aiwolf-json", _aiwolf_json),
 }
 
 WELCOME = "<@wolfbot> ana, bo, seer, Tux[Q], and eli: Welcome to Werewolf, a party game. Using the default game mode."
