@@ -338,6 +338,14 @@ def test_training_gets_the_answers_from_tables(tmp_path):
     assert {dict(game.history)[n].text: act for n, act in game.acts.items()} == {"is it you?": "question"}
 
 
+def test_a_crowd_is_too_large_for_a_game_but_not_for_a_chat(tmp_path):
+    (tmp_path / "crowd.csv").write_text("player,text\n" + "".join(f"p{number},hi\n" for number in range(205)))
+    as_game, as_chat = run("replay", tmp_path / "crowd.csv"), run("replay", tmp_path / "crowd.csv", "--kind", "chat")
+    assert (as_game.exit_code, len(said(rows_of(as_game)))) == (1, 200)
+    assert "give --kind chat" in as_game.stderr
+    assert (as_chat.exit_code, len(said(rows_of(as_chat)))) == (0, 205)
+
+
 def test_games_of_one_name_in_two_files_stay_apart(tmp_path):
     for name in ("monday.csv", "tuesday.csv"):
         (tmp_path / name).write_text(f"game,player,text\n1,ana,{name}\n1,bo,hi\n")

@@ -34,7 +34,7 @@ def command(paths: tuple[Path, ...], output: Path, left_out: Path | None, readin
     from ...streams.archives.reading import Archives
     from ...streams.replay.outputs import open_output
     from ...streams.replay.sifting import well_formed
-    from ..terminal.reading import progress, reporting_tally
+    from ..terminal.reading import is_screen, progress, reporting_tally
 
     written = 0
     with clear_failures(), reporting_tally(left_out) as tally:
@@ -43,7 +43,7 @@ def command(paths: tuple[Path, ...], output: Path, left_out: Path | None, readin
         with (
             suppress(NothingDone),
             open_output(output, predictions=False, always_place=True) as write,
-            progress(archives.batches(files), archives, files, wanted=True) as batches,
+            progress(archives.batches(files), archives, files, wanted=not is_screen(output)) as batches,
         ):
             for batch in batches:
                 if (batch := well_formed(batch, tally)).events:

@@ -18,7 +18,7 @@ from ...streams.replay.outputs import Write, open_output
 from ...streams.replay.replayer import Replayer, Runner
 from ...streams.replay.sifting import accepted
 from ...streams.replay.spool import Spool
-from ..terminal.reading import counted, progress, say, stored_size
+from ..terminal.reading import counted, is_screen, progress, say, stored_size
 from .archive_options import NothingDone
 from .options import Failure
 from .warm_up import warm_up
@@ -53,7 +53,7 @@ class Analysis:
         with suppress(NothingDone), ExitStack() as stack:
             runner = self._runner(stack, models)
             writers = self._writers(stack, on_terminal, transcript, models, files)
-            with progress(batches, archives, files, wanted=not transcript) as batches:
+            with progress(batches, archives, files, wanted=not (transcript or is_screen(self.output))) as batches:
                 for batch, outcomes in runner.run(batches):
                     if (batch := accepted(batch, outcomes, tally)).events:
                         count += len(batch.events)

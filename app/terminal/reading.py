@@ -9,7 +9,7 @@ from ...schemas.codec import encode
 from ...streams.archives.reading import Archives
 from ...streams.archives.source import Batch
 from ...streams.archives.tally import LeftOut, Skips, Tally
-from ...streams.files import atomic_output
+from ...streams.files import STANDARD_STREAM, atomic_output
 
 _BYTES_SHOWN = 1000
 _BAR_FROM_BYTES = 256 * 1024
@@ -102,6 +102,11 @@ def progress(
                 yield batch
 
         yield advancing()
+
+
+def is_screen(output: Path | None) -> bool:
+    """Whether this output would be written over a progress bar."""
+    return output == STANDARD_STREAM and sys.stdout.isatty()
 
 
 def stored_size(files: Sequence[Path]) -> int:

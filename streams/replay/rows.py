@@ -12,7 +12,7 @@ from ...schemas.events import Event
 from ...schemas.predictions import Analysis
 from ..archives.source import Batch
 from ..files import atomic_output
-from ..tables import Cell, table_writer
+from ..tables import Cell, TableError, table_writer
 from .outputs import Write
 
 _FIRST = ("file", "line", "game", "seq", "n", "type", "ts", "player", "text", "act", "act_p", "rude")
@@ -71,7 +71,12 @@ def parquet_output(path: Path, rows: Rows) -> Iterator[Write]:
         def write(batch: Batch) -> None:
             columns = dict(zip(rows.columns, zip(*rows.of(batch), strict=True), strict=True))
             columns["ts"] = tuple(map(_milliseconds, columns["ts"]))
-            pending.append(pa.RecordBatch.from_pydict(columns, schema))
+            try:
+                pending.append(pa.RecordBatch.from_pydict(columns, schema))
+            except OverflowError:
+                raise TableError(
+                    f"{batch.file}: an integer after line {batch.lines[0]} is too large for Parquet"
+                ) from None
             if len(pending) >= 256 or sum(part.nbytes for part in pending) > _ROW_GROUP_BYTES:
                 flush()
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, cast
 import msgspec
 
 from ...schemas.codec import InvalidEvent, decode_event, encode, unix_time
+from ...schemas.events import MAX_PLAYERS
 from ...schemas.predictions import Rejection, Repeat
 from ..archives.source import Batch
 from ..archives.tally import Tally
@@ -36,6 +37,8 @@ def accepted(batch: Batch, outcomes: "list[Outcome]", tally: Tally) -> Batch:
     for line, raw, outcome in zip(batch.lines, batch.events, outcomes, strict=True):
         if isinstance(outcome, Rejection):
             tally.reject(batch.file, line, outcome.reason, raw)
+            if batch.converted and f"{MAX_PLAYERS} players" in outcome.reason:
+                tally.note(batch.file, line, "for a chat room give --kind chat, or for many games --game-column")
         elif isinstance(outcome, Repeat):
             tally.skip(batch.file, line, "repeat of an earlier event")
         else:
