@@ -1,29 +1,14 @@
 """The challenger loop, on a simulated community whose wolves have a habit of their own."""
 
 import json
-import random
 
 import pytest
-from support.simulated import as_bytes, werewolf_game
+from support.simulated import as_bytes, community_game
 
 from tellstream.models import Analyzer, Model
 from tellstream.models.history import read_history
 from tellstream.models.learning.challenger import Learner
 from tellstream.models.training.scoring import judge_game
-
-
-def community_game(game, honest=True):
-    """Wolves often say "moonrise". Unless `honest`, the final teams are drawn afresh and nothing is revealed."""
-    rng, events = random.Random(game), werewolf_game(game, lines_a_day=16)
-    teams = events[-1]["teams"]
-    for event in events:
-        if "text" in event and teams[event["player"]] == "wolf" and rng.random() < 0.6:
-            event["text"] += " by moonrise"
-        if not honest:
-            event.pop("team", None)
-    if not honest:
-        events[-1]["teams"] = dict(zip(teams, rng.sample(list(teams.values()), len(teams)), strict=True))
-    return events
 
 
 def predictions(events, model):

@@ -46,4 +46,12 @@ def command(trainer: "Trainer", output: Path | None, worth_labelling: Path | Non
 
 
 def _list_lines(trainer: "Trainer", model: "Model", path: Path, count: int) -> None:
-    raise NotImplementedError
+    from ...models.acts.worth_labelling import lines_worth_labelling
+    from ...streams.tables import table_writer
+
+    lines = lines_worth_labelling(trainer.data.games, model, count)
+    with table_writer(path, ("game", "n", "player", "text", "guess", "guess_p", "runner_up", "repeats", "act")) as write:
+        for line in lines:
+            guess = (line.act, round(line.act_p, 3), line.runner_up)
+            write((line.game, line.n, line.player, line.text, *guess, line.repeats, ""))
+    click.echo(f"Listed {len(lines)} lines. Fill in the `act` column, and pass the table as --acts.", err=True)

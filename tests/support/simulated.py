@@ -37,6 +37,20 @@ def werewolf_game(game, seed=0, lines_a_day=12, players=8):
     return [{"game": game, "seq": seq, "ts": 1_800_000_000 + 5 * seq, **event} for seq, event in enumerate(events)]
 
 
+def community_game(game, honest=True):
+    """Wolves often say "moonrise". Unless `honest`, the final teams are drawn afresh and nothing is revealed."""
+    rng, events = random.Random(game), werewolf_game(game, lines_a_day=16)
+    teams = events[-1]["teams"]
+    for event in events:
+        if "text" in event and teams[event["player"]] == "wolf" and rng.random() < 0.6:
+            event["text"] += " by moonrise"
+        if not honest:
+            event.pop("team", None)
+    if not honest:
+        events[-1]["teams"] = dict(zip(teams, rng.sample(list(teams.values()), len(teams)), strict=True))
+    return events
+
+
 def interleave(games, seed=0):
     """The games' events shuffled together, each game's order kept."""
     turns = [index for index, game in enumerate(games) for _ in game]
