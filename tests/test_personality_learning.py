@@ -103,8 +103,9 @@ def test_training_learns_traits_from_rated_games_and_is_repeatable():
     assert fit(data) == parts
 
 
-def test_without_ratings_or_corpora_there_is_nothing_to_train_or_study():
-    assert fit(TrainingData([])) == {}
+def test_without_ratings_or_corpora_training_gives_the_rules():
+    others = {name: part for name, part in Model.shipped().parts.items() if not name.startswith("personality")}
+    assert max(funniness(Model(others | fit(TrainingData([]))))) < 0.3
     assert "tone/" in study(TrainingData([]))[0].note
 
 

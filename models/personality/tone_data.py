@@ -180,7 +180,7 @@ def _game_talk(games: Sequence[LabelledGame]) -> Iterator[Example]:
                         yield Example(line, {RUDE: 0.1 if length > SHORT_LINE else 0.3})
                 elif tokens <= share and (length < 60 or rng.random() < 0.2):
                     tokens += length
-                    yield Example(line, {RUDE: 0.0, CRAZY: 0.0}, 0.5, _SLACK)
+                    yield Example(line, {RUDE: 0.0, CRAZY: 0.0}, 0.5, _SLACK if length <= SHORT_LINE else _SLACK / 2)
 
 
 def _is_aimed(line: Line) -> bool:

@@ -10,14 +10,16 @@ from .tone_fit import fit_tones
 
 
 def fit(data: TrainingData) -> dict[str, bytes]:
-    """The parts that the data can teach: the tones need the `tone/` corpora, and the ratings need rated games."""
-    parts = {}
+    """Every part. Without the `tone/` corpora the shipped tones are kept, and without rated games the rules are."""
+    tones = Model.shipped().parts[TONE_PART]
     if folder := tone_folder(data):
-        parts[TONE_PART] = pack(fit_tones(training_examples(folder, read_conda(folder), data.games)))
+        tones = pack(fit_tones(training_examples(folder, read_conda(folder), data.games)))
     # Only the tones shape a portrait, so nothing else of the shipped model reaches the new weights.
-    reader = Model.shipped().with_parts(parts)
+    reader = Model.shipped().with_parts({TONE_PART: tones})
     rated = [game for game in data.games if game.end and game.end.ratings]
-    if players := [portrait for game in rated for portrait in portraits(game.history, reader)]:
-        parts[RATING_PART] = pack(fit_ratings(players))
-        parts[TAUGHT_PART] = pack(RatingWeights.of(no_signs(), no_words()))
-    return parts
+    players = [portrait for game in rated for portrait in portraits(game.history, reader)]
+    return {
+        TONE_PART: tones,
+        RATING_PART: pack(fit_ratings(players)),
+        TAUGHT_PART: pack(RatingWeights.of(no_signs(), no_words())),
+    }
