@@ -1,6 +1,7 @@
 """The paper's tables, for one source's players."""
 
 from collections.abc import Iterable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -68,11 +69,8 @@ def feature_selection(players: Players) -> ResultTable:
     for name, selector in selectors.items():
         pipeline = make_pipeline(StandardScaler(), selector, _LOGISTIC)
         models.append((name, pipeline, players.cues))
-        kept = (
-            make_pipeline(StandardScaler(), selector)
-            .fit(players.cues[drawn], players.wolf[drawn])
-            .get_feature_names_out(players.cue_names)
-        )
+        selector.fit(StandardScaler().fit_transform(players.cues[drawn]), players.wolf[drawn])
+        kept = compress(players.cue_names, selector.kept_)
         note += f' "{name}" keeps {", ".join(kept)}.'
     return _table(players, "Table 2, feature selection for logistic regression", "Cues", models, note)
 
@@ -82,11 +80,15 @@ def syntax(players: Players) -> ResultTable:
     if players.no_parser:
         return ResultTable(f"{players.source}: {title}", note=f"Not run: {players.no_parser}.")
     cues = players.cues.shape[1]
-    rows = {name: sparse.hstack([players.cues, players.syntax(kinds)], "csr") for name, kinds in _SYNTAX_SETS.items()}
+    rows: dict[str, Any] = {
+        name: sparse.hstack([players.cues, players.syntax(kinds)], "csr") for name, kinds in _SYNTAX_SETS.items()
+    }
     models = [("cues alone", _BASELINE, players.cues)]
     models += [(name, make_pipeline(MaxAbsScaler(), _LOGISTIC), matrix) for name, matrix in rows.items()]
     weighted = make_column_transformer(
-        (MaxAbsScaler(), slice(cues)), (TfidfTransformer(), slice(cues, None)), sparse_threshold=1
+        (MaxAbsScaler(), slice(cues)),
+        (TfidfTransformer(), list(range(cues, rows["POS+syn"].shape[1]))),
+        sparse_threshold=1,
     )
     models.append(("POS+syn, tf-idf", make_pipeline(weighted, _LOGISTIC), rows["POS+syn"]))
     models.append(("the same, ridge 1", make_pipeline(weighted, LogisticRegression()), rows["POS+syn"]))
