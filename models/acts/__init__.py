@@ -10,6 +10,7 @@ from .kernel import CORRECTION_BITS, Weights
 
 PART = "acts.npz"
 CORRECTIONS_PART = "acts-corrections.npz"
+NO_CORRECTIONS = np.zeros((0, len(ACTS)), np.float32)
 
 
 def load(model: Model) -> Weights:
@@ -19,8 +20,8 @@ def load(model: Model) -> Weights:
 
 def _corrections(model: Model) -> np.ndarray:
     if CORRECTIONS_PART not in model.parts:
-        return np.zeros((0, len(ACTS)), np.float32)
+        return NO_CORRECTIONS
     table = model.arrays(CORRECTIONS_PART).get("corrections", np.zeros(()))
-    if table.shape not in ((1 << CORRECTION_BITS, len(ACTS)), (0, len(ACTS))):
+    if table.shape != (1 << CORRECTION_BITS, len(ACTS)):
         raise ModelError(f"the model's part {CORRECTIONS_PART} is damaged: `corrections` has the wrong shape")
     return table.astype(np.float32)

@@ -6,6 +6,7 @@ training is given, so a game that is held out contributes nothing.
 
 import csv
 import gzip
+import random
 import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -19,11 +20,13 @@ from ..text.name_kernel import empty_keys
 from ..text.token_kernel import NOBODY
 from ..training.corpus import LabelledGame, TrainingData
 from .lines import Said, said_in
+from .noise import gibberish
 
 DATA = Path(__file__).parent / "data"
 TAUGHT = DATA / "taught.npz"
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?]) +|\s*\n\s*")
 _NO_NAMES = empty_keys(0)
+_NOISE_LINES = 700
 
 
 class Lesson(NamedTuple):
@@ -42,6 +45,10 @@ class _Labels(msgspec.Struct):
 
 def certain(said: Said, act: int) -> Lesson:
     return Lesson(said, np.eye(len(ACTS), dtype=np.float32)[act])
+
+
+def _alone(text: str) -> Said:
+    return Said(0, text, _NO_NAMES, NOBODY, np.nan)
 
 
 def sentences(text: str) -> list[str]:
@@ -69,10 +76,13 @@ def own_lessons(game: LabelledGame) -> list[Lesson]:
 
 
 class Texts:
-    """Finds lines by key: a game's by `seq`, a text corpus's by its id or row."""
+    """Finds lines by key: a game's by `seq`, a text corpus's by its id or row.
+
+    Games with act labels of their own are left out, since the model is judged on those.
+    """
 
     def __init__(self, data: TrainingData) -> None:
-        self.games = {game.id: game for game in data.games}
+        self.games = {game.id: game for game in data.games if not game.acts}
         self.corpora = dict(_text_corpora(data.corpora / "tone")) if data.corpora else {}
 
     def find(self, name: str, keys: Collection[int] | None = None) -> dict[int, Said]:
@@ -83,7 +93,7 @@ class Texts:
             return {seqs[said.n]: said for said in said_in(history, seqs)}
         texts = self.corpora.get(name, {})
         present = texts if keys is None else [key for key in keys if key in texts]
-        return {key: Said(key, texts[key], _NO_NAMES, NOBODY, np.nan) for key in present}
+        return {key: _alone(texts[key]) for key in present}
 
 
 def _text_corpora(folder: Path) -> Iterator[tuple[str, dict[int, str]]]:
@@ -102,6 +112,12 @@ def labelled_lessons(texts: Texts) -> list[Lesson]:
         acts = dict(zip(labels.keys, map(int, labels.acts), strict=True))
         lessons += [certain(said, acts[key]) for key, said in texts.find(labels.of, acts).items()]
     return lessons
+
+
+def noise_lessons() -> list[Lesson]:
+    """Generated lines of the act `other`, which is too rare and too varied to learn from real ones alone."""
+    rng = random.Random(0)
+    return [certain(_alone(gibberish(rng)), ACTS.index("other")) for _ in range(_NOISE_LINES)]
 
 
 def taught_lessons(texts: Texts) -> list[Lesson]:

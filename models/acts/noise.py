@@ -1,4 +1,4 @@
-"""Retypes a line the way hurried people do, so that the model learns not to lean on tidy writing."""
+"""Untidy lines for training, so that the model learns not to lean on tidy writing."""
 
 import random
 import re
@@ -35,6 +35,8 @@ _MIN_WORDS = 3
 
 
 def retyped(text: str, rng: random.Random) -> str:
+    """The line as someone in a hurry might type it."""
+
     def word(match: re.Match[str]) -> str:
         typed = match[0]
         if typed.lower() in _SHORT_FORMS and rng.random() < 0.35:
@@ -54,3 +56,20 @@ def retyped(text: str, rng: random.Random) -> str:
 def _mistyped(word: str, rng: random.Random) -> str:
     at = rng.randrange(1, len(word) - 1)
     return word[:at] + rng.choice(("", word[at] * 2, word[at + 1] + word[at])) + word[at + 1 :]
+
+
+def gibberish(rng: random.Random) -> str:
+    """A line whose act is `other`: a keyboard mash, words of no known language, a run of symbols or a typo fix."""
+    kind = rng.random()
+    if kind < 0.2:
+        return "".join(rng.choices("asdfghjklqwertzxcvbnm;", k=rng.randint(3, 14)))
+    if kind < 0.7:
+        return " ".join(_foreign_word(rng) for _ in range(rng.randint(1, 6))) + rng.choice(("", "", "", "?", "!"))
+    if kind < 0.85:
+        return "".join(rng.choice("-_=+#/\\|~.,'[]{}$%") * rng.randint(1, 4) for _ in range(rng.randint(1, 3)))
+    return rng.choice(("*{}", "{}*")).format(rng.choice((_foreign_word(rng), rng.choice(list(_SHORT_FORMS)))))
+
+
+def _foreign_word(rng: random.Random) -> str:
+    syllables = (rng.choice("bdfghjklmnprstvwyz") + rng.choice("aaeeiou") for _ in range(rng.randint(1, 3)))
+    return "".join(syllables) + rng.choice(("", "", *"klmnrst"))

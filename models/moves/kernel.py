@@ -8,7 +8,7 @@ import numpy as np
 from ..compiled import kernel
 from ..network.kernel import Network, add_cues, run
 from ..text.token_kernel import NOBODY
-from .role_kernel import accused_in, claimed_role
+from .role_kernel import NONE, accused_in, claimed_role
 
 # A seat is stored as its index plus one, so that zero means none yet.
 SEAT_FIELDS: list[tuple[Any, ...]] = [("accusing", "<f4"), ("claiming", "<f4")]
@@ -20,11 +20,12 @@ ROOM_FIELDS: list[tuple[Any, ...]] = [
     ("move_listener", "<i2"),
     ("move_topic", "<i2"),
 ]
-NONE = -2
 ACCUSATION, ROLE_CLAIM = 1, 2
 CLASSES = 4
 """A class is the sum of the line's moves."""
-CUE_COUNT, CUE_VALUES = 5, 5
+CUE_COUNT, CUE_VALUES = 6, 9
+_LEVELS = 5
+_WORTH_READING = 0.03
 
 
 class Weights(NamedTuple):
@@ -45,17 +46,18 @@ def chances(scores: np.ndarray) -> tuple[float, float]:
 
 @kernel
 def _level(chance: float) -> int:
-    return min(int(CUE_VALUES * math.sqrt(chance)), CUE_VALUES - 1)
+    return min(int(_LEVELS * math.sqrt(chance)), _LEVELS - 1)
 
 
 @kernel
-def follow(scores: np.ndarray, seats: np.ndarray, room: Any, speaker: int, cues: np.ndarray) -> None:
+def follow(scores: np.ndarray, line: np.ndarray, seats: np.ndarray, room: Any, speaker: int, cues: np.ndarray) -> None:
     """Puts the line's cues in `cues`, then notes what its words suggest in the game's running averages."""
     accuses, claims = chances(scores)
     cues[0] = _level(room["accusing"])
     cues[1] = _level(room["just_accusing"])
     cues[2] = _level(room["just_claiming"])
     cues[3] = cues[4] = 0
+    cues[5] = 1 + claimed_role(line)[1] if claims > _WORTH_READING else 0
     if speaker != NOBODY:
         seat = seats[speaker]
         cues[3] = _level(seat["accusing"])
@@ -92,7 +94,7 @@ def read_moves(
     """Up to two accused seats and the claimed role. Each is NONE for no such move, or -1 for an unknown target."""
     run(weights.network, text, line, work)
     scores, cues = work[:CLASSES], work[-CUE_COUNT:].view(np.int64)
-    follow(scores, seats, room, speaker, cues)
+    follow(scores, line, seats, room, speaker, cues)
     add_cues(weights.cues, cues, scores)
     accuses, claims = chances(scores)
     topic = room["move_topic"] - 1
@@ -100,6 +102,6 @@ def read_moves(
     accused = also_accused = NONE
     if accuses > weights.thresholds[0]:
         accused, also_accused = accused_in(line, speaker, room["move_listener"] - 1, topic)
-        if accused != NOBODY:
+        if accused >= 0:
             room["move_topic"] = accused + 1
-    return accused, also_accused, claimed_role(line) if claims > weights.thresholds[1] else NONE
+    return accused, also_accused, claimed_role(line)[0] if claims > weights.thresholds[1] else NONE

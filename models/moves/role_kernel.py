@@ -27,6 +27,9 @@ _WORDS = word_table(
         *((words.split(), _FLAGS[name]) for name, words in _LISTS.items()),
     ]
 )
+NONE = -2
+_DEFENCE = -5
+_SHORT_LINE = 12
 _REACH = 6
 _MAX_READ = 400
 
@@ -46,15 +49,15 @@ def _before(line: np.ndarray, index: int, reach: int) -> int:
     """The flags of the words just before this one, back to the start of the clause or another player's name."""
     flags = 0
     for earlier in range(index - 1, max(index - reach, 0) - 1, -1):
+        flags |= _flags(line, earlier)
         if _ends_clause(line, earlier) or line[earlier]["seat"] != NOBODY:
             break
-        flags |= _flags(line, earlier)
     return flags
 
 
 @kernel
-def claimed_role(line: np.ndarray) -> int:
-    """The index in ROLES of the role that the speaker gives themselves, or -1."""
+def claimed_role(line: np.ndarray) -> tuple[int, int]:
+    """The index in ROLES of the role that the speaker gives themselves, or -1, and how plainly, from 0 to 7."""
     best, best_fit = -1, 0
     for index in range(min(len(line), _MAX_READ)):
         role = (_flags(line, index) & _ROLE) - 1
@@ -63,10 +66,11 @@ def claimed_role(line: np.ndarray) -> int:
         near, before = _before(line, index, 3), _before(line, index, 5)
         about_another = near & (_YOU | _THIRD) or (near & _IS and not near & _SELF)
         if not near & _NOT and not about_another:
-            fit = 2 + (4 if near & _SELF else 2 if before & _SELF else 0) - (role >= _FIRST_VAGUE_ROLE)
+            fit = 2 if before & _IF else 7 if near & _SELF else 5 if before & _SELF else 3
+            fit -= role >= _FIRST_VAGUE_ROLE
             if fit > best_fit:
                 best, best_fit = role, fit
-    return best
+    return best, best_fit
 
 
 @kernel
@@ -111,10 +115,12 @@ def _called(line: np.ndarray, listener: int) -> int:
 def accused_in(line: np.ndarray, speaker: int, listener: int, topic: int) -> tuple[int, int]:
     """The likeliest target and a second one, each NOBODY if there is none.
 
-    Without a better name in the line, "you" is `listener` and "he" or "she" is `topic`.
+    Without a better name in the line, "you" is `listener` and "he" or "she" is `topic`. The first is NONE
+    if a short line only takes someone's side.
     """
     first = second = named = NOBODY
     best = previous = -1
+    defends = False
     for index in range(min(len(line), _MAX_READ)):
         seat, flags = int(line[index]["seat"]), _flags(line, index)
         if seat != NOBODY:
@@ -130,8 +136,9 @@ def accused_in(line: np.ndarray, speaker: int, listener: int, topic: int) -> tup
             continue
         if seat in (NOBODY, speaker):
             continue
+        defends |= blame <= _DEFENCE
         if blame > best:
             first, second, best = seat, NOBODY, blame
         elif blame == best and seat != first and second == NOBODY and (blame > 1 or _flags(line, index - 1) & _JOINS):
             second = seat if first != NOBODY else NOBODY
-    return first, second
+    return NONE if defends and best < 1 and len(line) <= _SHORT_LINE else first, second

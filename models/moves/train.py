@@ -47,7 +47,7 @@ def fit_network(data: TrainingData) -> tuple[Network, Judged]:
     owners, labels = np.array([line[0] for line in lines]), np.array([line[2] for line in lines])
     features = [features_of(*said.tokens()) for _, said, _ in lines]
     untrained = Learner.untrained(features, CLASSES, _BITS, _WIDTH)
-    examples = untrained.examples(features, np.eye(CLASSES)[labels], np.ones(len(lines)))
+    examples = untrained.examples(features, np.eye(CLASSES)[labels])
 
     def trained(without: Sequence[LabelledGame]) -> Network:
         learner = untrained.copy()
@@ -67,12 +67,13 @@ def _class_of(game: LabelledGame, said: Said) -> int:
 
 
 def _judge(network: Network, game: str, talk: list[tuple[Said, int]]) -> Judged:
-    scores = scores_of(network, [features_of(*said.tokens()) for said, _ in talk])
+    lines = [said.tokens() for said, _ in talk]
+    scores = scores_of(network, [features_of(*line) for line in lines])
     seats = np.zeros(MAX_PLAYERS, np.dtype(SEAT_FIELDS, align=True))
     room = np.zeros(1, np.dtype(ROOM_FIELDS, align=True))[0]
     cues = np.zeros((len(talk), CUE_COUNT), np.int64)
-    for (said, _), row, out in zip(talk, scores, cues, strict=True):
-        follow(row, seats, room, said.speaker, out)
+    for (said, _), (_, line), row, out in zip(talk, lines, scores, cues, strict=True):
+        follow(row, line, seats, room, said.speaker, out)
     return Judged(scores, cues, np.array([label for _, label in talk], int), np.full(len(talk), game))
 
 

@@ -43,15 +43,11 @@ class Context(NamedTuple):
         return network._replace(bias=network.bias * self.scale)
 
 
-def fit_context(lines: Judged, values: int, used: Sequence[int] | None = None) -> Context:
-    """Logistic regression on cues below `values`: all of them, or those numbered in `used`.
-
-    With few lines, the result stays near the network's own scores.
-    """
+def fit_context(lines: Judged, values: int) -> Context:
+    """Logistic regression on cues below `values`. With few lines, the result stays near the network's own scores."""
     scores, (count, cues), classes = lines.scores, lines.cues.shape, lines.scores.shape[1]
-    columns = np.arange(cues) if used is None else np.array(used, int)
-    cells = (columns * values + lines.cues[:, columns]).ravel()
-    present = csr_array((np.ones(len(cells)), cells, np.arange(count + 1) * len(columns)), (count, cues * values))
+    cells = (np.arange(cues) * values + lines.cues).ravel()
+    present = csr_array((np.ones(len(cells)), cells, np.arange(count + 1) * cues), (count, cues * values))
     truth = np.eye(classes)[lines.truth]
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:

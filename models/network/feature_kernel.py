@@ -1,4 +1,8 @@
-"""Describes each token of a line by a fixed number of hashed features."""
+"""Describes each token of a line by eight hashed features.
+
+They are the word; the two words before it and the one after; the pair and the triple that it ends; its place, with how
+its sentence ends; and its skeleton.
+"""
 
 import numpy as np
 
@@ -12,7 +16,9 @@ SLOTS = 8
 HEAD, TAIL = 24, 32
 """A longer line is read by this many tokens from each end."""
 MAX_FEATURES = (HEAD + TAIL) * SLOTS
-WORD_SLOT, PAIR_SLOT, SPELLING_SLOT = 0, 4, 6
+WORD_SLOT, PAIR_SLOT = 0, 4
+SHOWS_WORD = ((0, 0), (1, 1), (2, 2), (-1, 3), (0, 4), (1, 4), (0, 5), (1, 5), (2, 5))
+"""The features that a word is part of, as (tokens after it, slot)."""
 
 _EDGE = 1
 _MAX_LETTERS = 12
@@ -29,14 +35,12 @@ def _stop(text: bytes, line: np.ndarray, index: int) -> int:
 
 
 @kernel
-def _spelling(text: bytes, start: int, end: int) -> tuple[int, int]:
-    """A word's first letter with its set of consonants, which most typos keep, and its last three letters."""
-    consonants = ending = 0
+def _skeleton(text: bytes, start: int, end: int) -> int:
+    """A word's first letter and its set of consonants, which most typos leave as they are."""
+    consonants = 0
     for position in range(start, min(end, start + _MAX_LETTERS)):
-        letter = int(LOWERED[text[position]])
-        consonants |= int(_CONSONANT_BITS[letter])
-        ending = ending << 8 | letter
-    return consonants << 8 | int(LOWERED[text[start]]), ending & 0xFFFFFF
+        consonants |= int(_CONSONANT_BITS[LOWERED[text[np.uint32(position)]]])
+    return consonants << 8 | int(LOWERED[text[start]])
 
 
 @kernel
@@ -52,17 +56,18 @@ def _describe(text: bytes, line: np.ndarray, first: int, stop: int, out: np.ndar
                 sentence_end += 1
             # One trailing token, often an emoji or a name, does not count as another sentence.
             ending = _stop(text, line, sentence_end) * 4 + (index == 0) * 2 + (sentence_end >= len(line) - 2)
-        skeleton = suffix = int(token["kind"])
+        skeleton = int(token["kind"])
         if token["kind"] == WORD and word != NAME:
-            skeleton, suffix = _spelling(text, token["start"], token["end"])
-        out[count] = combine(0, word)
-        out[count + 1] = combine(1, previous)
-        out[count + 2] = combine(2, before)
-        out[count + 3] = combine(3, line[index + 1]["word"] if index + 1 < len(line) else _EDGE)
-        out[count + 4] = combine(previous + 8, word)
-        out[count + 5] = combine(5, (min(place, 3) * 16 + ending) * 8 + min(len(line), 7))
-        out[count + 6] = combine(6, skeleton)
-        out[count + 7] = combine(7, suffix)
+            skeleton = _skeleton(text, token["start"], token["end"])
+        slots = out[count:]
+        slots[0] = combine(0, word)
+        slots[1] = combine(1, previous)
+        slots[2] = combine(2, before)
+        slots[3] = combine(3, line[index + 1]["word"] if index + 1 < len(line) else _EDGE)
+        slots[4] = pair = combine(previous + SLOTS, word)
+        slots[5] = combine(pair, before)
+        slots[6] = combine(6, (min(place, 3) * 16 + ending) * 8 + min(len(line), 7))
+        slots[7] = combine(7, skeleton)
         count += SLOTS
         place = 0 if token["kind"] == MARK or token["kind"] == BREAK else place + 1
         before, previous = previous, word

@@ -31,17 +31,13 @@ class Network(NamedTuple):
 
 
 @kernel
-def row_of(checks: np.ndarray, bits: int, feature: int, slot: int) -> int:
-    place = bucket(feature, bits)
-    return place if checks[place] == feature & 0xFFFF else len(checks) + slot
-
-
-@kernel
-def bits_of(checks: np.ndarray) -> int:
-    bits = 0
-    while 1 << bits < len(checks):
-        bits += 1
-    return bits
+def _find_rows(checks: np.ndarray, features: np.ndarray, found: np.ndarray) -> None:
+    for index in range(len(features)):
+        feature = features[index]
+        place = np.uint32(bucket(feature, 32) * len(checks) >> 32)
+        # Arithmetic, since a branch here would often be mispredicted.
+        unknown = len(checks) + (index & SLOTS - 1)
+        found[index] = unknown + (int(place) - unknown) * (checks[place] == feature & 0xFFFF)
 
 
 @kernel
@@ -78,9 +74,7 @@ def score(network: Network, features: np.ndarray, work: np.ndarray) -> None:
     width, outputs = network.rows.shape[1], len(network.head)
     found = work[_FOUND:].view(np.uint32)[: len(features)]
     pooled = work[_POOLED:].view(np.uint16)
-    bits = bits_of(network.checks)
-    for index in range(len(features)):
-        found[index] = row_of(network.checks, bits, features[index], index % SLOTS)
+    _find_rows(network.checks, features, found)
     peaks, sums = pooled[:width], pooled[width : 2 * width]
     _pool(network.rows, found, peaks, sums)
     share = sum_share(len(features) // SLOTS)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import kernel
-from .feature_kernel import PAIR_SLOT, SLOTS, WORD_SLOT
+from .feature_kernel import SHOWS_WORD, SLOTS
 from .kernel import sum_share
 
 
@@ -35,7 +35,7 @@ class Buffers(NamedTuple):
     kept: np.ndarray
     back: np.ndarray
     step: np.ndarray
-    errors: np.ndarray
+    scores: np.ndarray
 
 
 @kernel
@@ -43,8 +43,7 @@ def _hide(found: np.ndarray, unknown: int, rates: Rates) -> None:
     """Treats some words, and some single features, as never seen before."""
     for at in range(0, len(found), SLOTS):
         if np.random.random() < rates.word_dropout:
-            # Everywhere that the word shows, but in its spelling.
-            for token, slot in ((0, WORD_SLOT), (0, PAIR_SLOT), (1, 1), (1, PAIR_SLOT), (2, 2), (-1, 3)):
+            for token, slot in SHOWS_WORD:
                 if 0 <= at + token * SLOTS < len(found):
                     found[at + token * SLOTS + slot] = unknown + slot
         for slot in range(SLOTS):
@@ -71,24 +70,22 @@ def _forward(rows: np.ndarray, found: np.ndarray, tokens: np.ndarray, pooled: np
 
 
 @kernel
-def _learn_head(net: Parameters, buffers: Buffers, target: np.ndarray, weight: float, rate: float) -> float:
-    """Updates the last layer and leaves the pooled vector's gradient in `back`. Returns the loss."""
-    pooled, kept, back, errors = buffers.pooled, buffers.kept, buffers.back, buffers.errors
+def _learn_head(net: Parameters, buffers: Buffers, target: np.ndarray, rate: float) -> None:
+    """Updates the last layer and leaves the pooled vector's gradient in `back`."""
+    pooled, kept, back, scores = buffers.pooled, buffers.kept, buffers.back, buffers.scores
     top = -math.inf
-    for output in range(len(errors)):
+    for output in range(len(scores)):
         total = net.bias[output]
         for lane in range(len(pooled)):
             total += net.head[output, lane] * kept[lane] * pooled[lane]
-        errors[output] = total
+        scores[output] = total
         top = max(top, total)
-    mass = loss = 0.0
-    for output in range(len(errors)):
-        mass += math.exp(errors[output] - top)
+    mass = 0.0
+    for output in range(len(scores)):
+        mass += math.exp(scores[output] - top)
     back[:] = 0
-    for output in range(len(errors)):
-        log_chance = errors[output] - top - math.log(mass)
-        loss -= target[output] * log_chance
-        error = np.float32(weight * (math.exp(log_chance) - target[output]))
+    for output in range(len(scores)):
+        error = np.float32(math.exp(scores[output] - top) / mass - target[output])
         net.head_squares[output] += error * error
         stride = np.float32(rate * error / math.sqrt(net.head_squares[output]))
         weights = net.head[output]
@@ -96,7 +93,6 @@ def _learn_head(net: Parameters, buffers: Buffers, target: np.ndarray, weight: f
             back[lane] += error * weights[lane] * kept[lane]
             weights[lane] -= stride * kept[lane] * pooled[lane]
         net.bias[output] -= stride
-    return loss
 
 
 @kernel
@@ -127,14 +123,12 @@ def learn(
     places: np.ndarray,
     starts: np.ndarray,
     targets: np.ndarray,
-    weights: np.ndarray,
     order: np.ndarray,
     rates: Rates,
     seed: int,
-) -> float:
-    """Learns from the lines in `order`, whose rows are `places[starts[i]:starts[i + 1]]`. Returns the mean loss."""
+) -> None:
+    """Learns from the lines in `order`, whose rows are `places[starts[i]:starts[i + 1]]`."""
     np.random.seed(seed)
-    loss = 0.0
     for line in order:
         found = buffers.found[: starts[line + 1] - starts[line]]
         for index in range(len(found)):
@@ -143,6 +137,5 @@ def learn(
         _forward(net.rows, found, buffers.tokens, buffers.pooled)
         for lane in range(len(buffers.kept)):
             buffers.kept[lane] = (np.random.random() >= rates.lane_dropout) / (1 - rates.lane_dropout)
-        loss += _learn_head(net, buffers, targets[line], weights[line], rates.head)
+        _learn_head(net, buffers, targets[line], rates.head)
         _learn_rows(net, buffers, found, rates.rows)
-    return loss / max(len(order), 1)

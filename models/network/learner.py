@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -22,6 +22,11 @@ def features_of(text: bytes, line: np.ndarray) -> np.ndarray:
     return out[: describe(text, line, out)].copy()
 
 
+def buckets_of(features: Any, bits: int) -> np.ndarray:
+    """`bucket` over an array."""
+    return np.asarray(bucket(features, bits))
+
+
 def scores_of(network: Network, lines: Sequence[np.ndarray]) -> np.ndarray:
     """A row of scores for each line's features, as the serving kernel computes them."""
     scores = np.empty((len(lines), len(network.head)))
@@ -32,12 +37,11 @@ def scores_of(network: Network, lines: Sequence[np.ndarray]) -> np.ndarray:
 
 
 class Examples(NamedTuple):
-    """Lines as rows of one learner's table, each with its chances for every class and its weight."""
+    """Lines as rows of one learner's table, each with its chances for every class."""
 
     places: np.ndarray
     starts: np.ndarray
     targets: np.ndarray
-    weights: np.ndarray
 
 
 class Learner:
@@ -55,7 +59,7 @@ class Learner:
         # A word's own row matters more than its rows as a neighbour, which are as frequent.
         worth = counts * np.where(np.isin(features, np.unique(seen[WORD_SLOT::SLOTS])), 4, 1)
         ranked = features[np.argsort(-worth, kind="stable")[: np.count_nonzero(counts > 1)]].astype(np.int64)
-        owned, first = np.unique(bucket(ranked, bits), return_index=True)  # type: ignore[arg-type]
+        owned, first = np.unique(buckets_of(ranked, bits), return_index=True)
         checks = np.zeros(1 << bits, np.uint16)
         checks[owned] = ranked[first] & 0xFFFF
         rng = np.random.default_rng(seed)
@@ -65,23 +69,16 @@ class Learner:
         rows[frequent] = rng.normal(0, 0.03, (len(frequent), width))
         return cls(checks, rows, rng.normal(0, 0.1, (outputs, 2 * width)), np.zeros(outputs), seed)
 
-    @classmethod
-    def resumed(cls, network: Network) -> Self:
-        """Carries on from a stored network."""
-        return cls(
-            network.checks, network.rows * _ROW_STEP, network.head * network.bias[-1] / _ROW_STEP, network.bias[:-1]
-        )
-
     def copy(self) -> Self:
         return deepcopy(self)
 
-    def examples(self, lines: Sequence[np.ndarray], targets: np.ndarray, weights: np.ndarray) -> Examples:
+    def examples(self, lines: Sequence[np.ndarray], targets: np.ndarray) -> Examples:
         features = np.concatenate([np.empty(0, np.uint32), *lines]).reshape(-1, SLOTS)
-        places = np.asarray(bucket(features, len(self.checks).bit_length() - 1))  # type: ignore[arg-type]
+        places = buckets_of(features, len(self.checks).bit_length() - 1)
         unknown = len(self.checks) + np.arange(SLOTS, dtype=np.uint32)
         places = np.where(self.checks[places] == features.astype(np.uint16), places, unknown)
         starts = np.cumsum([0, *map(len, lines)])
-        return Examples(places.ravel(), starts, targets.astype(np.float32), weights.astype(np.float32))
+        return Examples(places.ravel(), starts, targets.astype(np.float32))
 
     def study(self, examples: Examples, lines: np.ndarray, epochs: int, rates: Rates) -> None:
         """Goes over the examples numbered in `lines`, at rates that fall to zero."""
