@@ -50,18 +50,22 @@ export function chart({ timeline, player: selected, select, seek }, state, width
     return svg("path.score", { ...look(player), d });
   }
 
+  const captions = [];
   function death(moment) {
     const { player, cause } = rows[moment];
     const share = own(rows[moment - 1]?.suspicion, player);
     if (share === undefined) return null;
     const title = svg("title", `${timeline.name(player)}: ${FATES[cause]}, at ${percent(share)}`);
-    const place = { transform: `translate(${x(moment - 1)} ${y(share)})`, key: moment };
+    const at = { x: x(moment - 1), y: y(share) };
+    const crowded = captions.some((other) => Math.abs(other.x - at.x) < 56 && Math.abs(other.y - at.y) < LABEL_HEIGHT);
+    if (!crowded) captions.push(at);
     return svg(
       "g.death",
-      { ...look(player), ...place },
+      { ...look(player), key: moment, transform: `translate(${at.x} ${at.y})` },
       title,
       svg("circle", { r: 7 }),
       svg("path", { d: "M-3-3L3 3M3-3L-3 3" }),
+      !crowded && svg("text", { x: 6, y: -11 }, short(timeline.name(player))),
     );
   }
 

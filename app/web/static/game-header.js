@@ -12,7 +12,8 @@ export function dismissButton(source, game) {
   return h("button.button", { onclick, "aria-label": `Dismiss the alerts of ${game.game}` }, "Dismiss");
 }
 
-export function gameHeader(source, game) {
+/** `toggle` switches between the first few alerts and, when `expanded`, all of them. */
+export function gameHeader(source, game, expanded, toggle) {
   const facts = [
     capital(game.kind),
     count(game.players.length, "player"),
@@ -38,8 +39,14 @@ export function gameHeader(source, game) {
     game.alerts.length > 0 &&
       h(
         "div.alerts",
-        game.alerts.slice(0, ALERTS_SHOWN).map((alert) => alertLink(game, alert)),
-        game.alerts.length > ALERTS_SHOWN && h("small", `and ${game.alerts.length - ALERTS_SHOWN} more`),
+        { class: expanded && "expanded" },
+        game.alerts.slice(0, expanded ? Infinity : ALERTS_SHOWN).map((alert) => alertLink(game, alert)),
+        game.alerts.length > ALERTS_SHOWN &&
+          h(
+            "button.link",
+            { onclick: toggle, "aria-expanded": expanded },
+            expanded ? "Show fewer" : `${game.alerts.length - ALERTS_SHOWN} more`,
+          ),
         source.live && dismissButton(source, game),
       ),
   ];

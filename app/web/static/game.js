@@ -26,6 +26,7 @@ export function gamePage(source, id, signal) {
   let pinned = null;
   /** Whether the chat stands still, under the menu of acts. */
   let held = false;
+  let expanded = false;
 
   const view = {
     timeline,
@@ -83,8 +84,8 @@ export function gamePage(source, id, signal) {
     h("section.card.transcript", chatHead, chat.element, latest, menu),
     h(
       "div.analysis",
-      verdict,
       h("section.card.time", timeHead, plot, h("div.slider", slider), position),
+      verdict,
       h("div.pair", left, right, evidence.element),
     ),
   );
@@ -92,7 +93,10 @@ export function gamePage(source, id, signal) {
 
   function draw() {
     if (signal.aborted || !summary) return;
-    patch(header, gameHeader(source, summary));
+    patch(
+      header,
+      gameHeader(source, summary, expanded, () => ((expanded = !expanded), redraw())),
+    );
     body.hidden = timeline.rows.length === 0;
     if (body.hidden) return;
     const revealing = sought !== null && timeline.n >= sought;

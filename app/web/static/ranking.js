@@ -7,10 +7,16 @@ import { avatar, cardHead, empty, meter, teamBadge } from "./widgets.js";
 
 export function ranking({ timeline, player: selected, select }, state) {
   const teams = state.ended ? timeline.end.teams : null;
-  const living = Object.entries(state.suspicion).sort((a, b) => b[1] - a[1]);
-  const gone = [...state.out].filter(([, { score }]) => score !== undefined).reverse();
+  // Once the last wolf is out everyone is cleared, which says nothing of how the model did.
+  const cleared = teams && state.out.size > 0 && Object.values(state.suspicion).every((score) => score < 0.005);
+  const byScore = (a, b) => b.score - a.score;
+  const living = Object.entries(state.suspicion)
+    .map(([player, score]) => ({ player, score: (cleared ? own(state.beforeDeath, player) : null) ?? score }))
+    .sort(byScore);
+  const gone = [...state.out].map(([player, out]) => ({ player, ...out })).filter(({ score }) => score !== undefined);
+  const players = teams ? [...living, ...gone].sort(byScore) : [...living, ...gone.reverse()];
 
-  function row(player, score, fate) {
+  function row({ player, score, cause: fate }) {
     const claim = state.claims.get(player);
     return h(
       "li",
@@ -31,14 +37,9 @@ export function ranking({ timeline, player: selected, select }, state) {
     );
   }
 
+  const hint = cleared ? "Just before the last death" : "Pick a player to see why";
   return [
-    cardHead(teams ? "Scores and the truth" : "Suspicion", h("small", "Pick a player to see why")),
-    living.length + gone.length === 0
-      ? empty("No players yet")
-      : h(
-          "ol.players",
-          living.map(([player, score]) => row(player, score)),
-          gone.map(([player, out]) => row(player, out.score, out.cause)),
-        ),
+    cardHead(teams ? "Scores and the truth" : "Suspicion", h("small", hint)),
+    players.length ? h("ol.players", players.map(row)) : empty("No players yet"),
   ];
 }

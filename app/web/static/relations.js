@@ -28,25 +28,25 @@ export function relations({ timeline }, state) {
 }
 
 function matrix(timeline, state, players) {
+  const weight = ({ accusations, votes }) => accusations + 2 * votes;
+  const heaviest = Math.max(6, ...players.flatMap((from) => [...(state.ties.get(from)?.values() ?? [])].map(weight)));
   function cell(from, to) {
-    const { accusations = 0, votes = 0 } = state.ties.get(from)?.get(to) ?? {};
+    const tie = state.ties.get(from)?.get(to);
+    const { accusations = 0, votes = 0 } = tie ?? {};
     if (!accusations && !votes) return h("td", { class: from === to && "self" });
     const title = `${timeline.name(from)} against ${timeline.name(to)}: ${count(accusations, "accusation")}, ${count(votes, "vote")}`;
     const marks = [
       ["!", accusations],
       ["→", votes],
     ].map(([mark, times]) => times > 0 && h("span", mark, times > 1 && times));
-    return h(
-      "td",
-      { title, "aria-label": title, style: { "--heat": Math.min(1, (accusations + 2 * votes) / 8) } },
-      marks,
-    );
+    return h("td", { title, "aria-label": title, style: { "--heat": weight(tie) / heaviest } }, marks);
   }
   const heading = (scope) => (player) => h("th", { scope }, h("span.clip", timeline.name(player)));
   return h(
     "div.scroll",
     h(
       "table.matrix",
+      { class: players.length > 8 && "dense" },
       h("thead", h("tr", h("td.corner", "by ↓ at →"), players.map(heading("col")))),
       h(
         "tbody",

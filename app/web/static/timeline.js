@@ -57,6 +57,8 @@ export class Timeline {
       row: this.rows[moment],
       phase: this.phases.findLast((phase) => phase.moment <= moment),
       suspicion: {},
+      /** The scores just before the latest death. */
+      beforeDeath: {},
       votedOut: null,
       ended: false,
       out: new Map(),
@@ -102,6 +104,7 @@ export class Timeline {
         state.votedOut = null;
         break;
       case "elimination":
+        if (own(state.suspicion, player) !== undefined) state.beforeDeath = state.suspicion;
         if (!state.out.has(player)) state.out.set(player, { cause: row.cause, score: own(state.suspicion, player) });
         for (const [voter, target] of state.standing)
           if ([voter, target].includes(player)) state.standing.delete(voter);

@@ -8,7 +8,7 @@ const hits = (number) => +number.toFixed(1);
 export function verdictTiles({ rounds, model_hits, village_hits, chance, auc }) {
   const of = `of ${count(rounds, "vote")}`;
   return [
-    tile("Model", percent(model_hits / rounds), `top suspect was a wolf in ${hits(model_hits)} ${of}`),
+    tile("Model", percent(model_hits / rounds), `named a wolf in ${hits(model_hits)} ${of}`),
     tile("Village", percent(village_hits / rounds), `voted out a wolf in ${village_hits} ${of}`),
     tile("Guessing", percent(chance), "would find a wolf this often"),
     tile("AUC", figure(auc), "0.50 is chance, 1.00 is perfect"),
