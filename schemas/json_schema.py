@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from .events import Event
+from .events import MAX_ID_LENGTH, Event
 from .predictions import Analysis, Private
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -15,6 +15,7 @@ def components(ref_template: str = "#/$defs/{name}", more: Iterable[type] = ()) 
     """Every named type, with `Event`, `Prediction` and `more` among them, for embedding in a larger document."""
     types = [Event, Analysis, Private, *more]
     (event, analysis, private, *_), named = msgspec.json.schema_components(types, ref_template=ref_template)
+    _allow_integer_ids(named)
     # An event with no `type` is a message.
     named["Message"]["required"].remove("type")
     named["Message"]["properties"]["type"]["enum"].append(None)
@@ -27,6 +28,18 @@ def components(ref_template: str = "#/$defs/{name}", more: Iterable[type] = ()) 
         "allOf": [analysis, {"anyOf": [*event["anyOf"], private]}],
     }
     return named
+
+
+def _allow_integer_ids(node: Any, channel: bool = False) -> None:
+    """The types hold ids and channels as strings, but the decoder also takes integers."""
+    if isinstance(node, dict):
+        if node.get("type") == "string" and (channel or node.get("maxLength") == MAX_ID_LENGTH):
+            node["type"] = ["string", "integer"]
+        for name, child in node.items():
+            _allow_integer_ids(child, channel or name in ("channel", "public"))
+    elif isinstance(node, list):
+        for child in node:
+            _allow_integer_ids(child, channel)
 
 
 def json_schema(name: str | None = None) -> dict[str, Any]:

@@ -104,6 +104,19 @@ def test_a_player_has_their_lines_and_their_evidence(server, open_page):
     expect(page.locator(".line.marked")).to_have_attribute("data-n", str(first["n"]))
 
 
+def test_the_keyboard_reaches_the_slider_and_the_players(server, open_page):
+    server.publish(werewolf_game("keys")[:14])
+    page = open_page("games/keys")
+    page.locator(".chat").press("Tab")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator(".position")).to_contain_text("event 13 of 14")
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".player").first).to_have_attribute("aria-pressed", "true")
+    page.keyboard.press("Escape")
+    expect(page.locator(".evidence")).to_be_hidden()
+
+
 def labels(server, game):
     return [(it["of"], it["act"]) for it in server.history(game) if it["type"] == "label"]
 

@@ -17,6 +17,7 @@ SAMPLES = [json.loads(line) for file in sorted(GAMES.iterdir()) for line in file
 RARER = [
     {"game": 7, "player": 1, "text": "integer ids", "unknown": True},
     {"game": 7, "player": None, "text": "anonymous", "ts": 1.5, "type": None},
+    {"game": 7, "player": 1, "text": "a numbered channel", "channel": 5},
     {"game": 7, "type": "join", "player": 2, "wolves": 1},
     {"game": 7, "type": "alias", "player": 2, "name": "two"},
     {"game": 7, "type": "reveal", "player": 2, "team": "other"},

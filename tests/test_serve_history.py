@@ -41,7 +41,7 @@ def rises(runtime):
 
 
 def test_a_sharp_rise_is_an_alert_and_a_slow_one_is_not(runtime):
-    scores = [0.2 + 0.004 * step for step in range(100)] + [0.68, 0.76, 0.84]
+    scores = [0.2 + 0.004 * step for step in range(100)] + [0.65, 0.8, 0.85]
     record(runtime, [prediction(n, suspicion={"a": score, "b": 1 - score}) for n, score in enumerate(scores[:100])])
     assert rises(runtime) == []
     record(runtime, [prediction(n, suspicion={"a": scores[n], "b": 1 - scores[n]}) for n in (100, 101, 102)])

@@ -9,17 +9,16 @@ from pathlib import Path
 
 import msgspec
 
-from ...models.deception.explain import explain
+from ...models.deception.explain import explain_each
 from ...models.history import read_history
 from ...models.model import Model
+from ...schemas.api import GameSummary
 from ...schemas.explanations import Explanation
 from ...streams.embedded.digest import Digest, combined, read_row
 
 _STATIC = Path(__file__).parent / "static"
 _IMPORT = re.compile(r'from "\./([\w-]+\.js)"')
 _STYLESHEET = re.compile(r'rel="stylesheet" href="static/([\w.-]+)"')
-# Each explanation reads the whole game again, so a large table has them for its top suspects only.
-_EXPLAINED_PLAYERS = 24
 
 
 def render_report(games: Iterable[list[bytes]], models: Callable[[str], Model], title: str) -> Iterator[str]:
@@ -29,7 +28,7 @@ def render_report(games: Iterable[list[bytes]], models: Callable[[str], Model], 
     for index, predictions in enumerate(filter(None, games)):
         digests.append(digest := _digest(predictions))
         yield _data(f"game-{index}", b"[%b]" % b",".join(predictions))
-        yield _data(f"evidence-{index}", msgspec.json.encode(_evidence(predictions, digest, models)))
+        yield _data(f"evidence-{index}", msgspec.json.encode(_evidence(predictions, digest.summary, models)))
     summaries = [digest.summary for digest in digests]
     verdict = combined([summary.verdict for summary in summaries if summary.verdict])
     yield _data("contents", msgspec.json.encode({"title": title, "games": summaries, "verdict": verdict}))
@@ -46,20 +45,8 @@ def _digest(predictions: list[bytes]) -> Digest:
     return digest
 
 
-def _evidence(predictions: list[bytes], digest: Digest, models: Callable[[str], Model]) -> dict[str, Explanation]:
-    summary = digest.summary
-    if not (suspicion := summary.suspicion):
-        return {}
-
-    history, model = read_history(predictions), models(summary.model)
-    players = sorted(summary.players, key=lambda player: -suspicion.get(player, 0))
-    evidence = {}
-    for player in players[:_EXPLAINED_PLAYERS]:
-        try:
-            evidence[player] = explain(history, model, player)
-        except ValueError:
-            continue
-    return evidence
+def _evidence(predictions: list[bytes], game: GameSummary, models: Callable[[str], Model]) -> dict[str, Explanation]:
+    return explain_each(read_history(predictions), models(game.model), game.players) if game.kind == "werewolf" else {}
 
 
 def _data(name: str, json: bytes) -> str:

@@ -75,7 +75,8 @@ class Digest(msgspec.Struct, array_like=True):
         if not self.fixed_roster:
             self._seat(row.player)
         if row.rude >= RUDE_FROM:
-            self._raise(Alert("rude", row.n, at, row.player, row.rude, text=row.text[:_SHOWN_CHARACTERS]))
+            excerpt = row.text[:_SHOWN_CHARACTERS] + "…" * (len(row.text) > _SHOWN_CHARACTERS)
+            self._raise(Alert("rude", row.n, at, row.player, row.rude, text=excerpt))
 
     def _observe(self, row: Row, at: float) -> None:
         summary = self.summary

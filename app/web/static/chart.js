@@ -65,7 +65,7 @@ export function chart({ timeline, player: selected, select, seek }, state, width
       title,
       svg("circle", { r: 7 }),
       svg("path", { d: "M-3-3L3 3M3-3L-3 3" }),
-      !crowded && svg("text", { x: 6, y: -11 }, short(timeline.name(player))),
+      !crowded && svg("text", { x: 6, y: at.y < MARGIN.top + 20 ? 19 : -11 }, short(timeline.name(player))),
     );
   }
 

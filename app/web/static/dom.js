@@ -17,7 +17,8 @@ function build(create, spec, rest) {
   for (const [name, value] of Object.entries(style)) node.style.setProperty(name, value);
   for (const [name, value] of Object.entries(props)) {
     if (name.startsWith("on")) {
-      node[name] = value;
+      // A handler that happened to return false would cancel its event.
+      node[name] = (event) => void value(event);
       node.handlers.push(name);
     } else if (value != null && (value !== false || name.startsWith("aria-"))) {
       node.setAttribute(name, value);
