@@ -94,6 +94,7 @@ def refusal(*options):
     ("options", "message"),
     [
         (["--host", "0.0.0.0"], "needs two tokens"),
+        (["--retention", "0"], "more than 0"),
         (["--host", ""], "needs two tokens"),
         (["--publish-token", PUBLISH_TOKEN], "needs the other"),
         (["--publish-token", PUBLISH_TOKEN, "--moderate-token", PUBLISH_TOKEN], "must differ"),

@@ -141,3 +141,15 @@ def test_history_and_state_go_when_their_time_is_up(tmp_path):
         expired, resumed = server.post([line, line | {"game": "paused"}]).json["results"]
         assert "expired" in expired["reason"]
         assert resumed["prediction"]["n"] == 1
+
+
+def test_without_a_broker_it_says_so_acknowledges_nothing_and_stops_cleanly(tmp_path):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with Server(tmp_path, "--kafka", f"127.0.0.1:{silent.getsockname()[1]}") as server:
+            eventually(lambda: "Waiting for Kafka" in server.log.read_text())
+            reply = server.post({"game": "g", "player": "ana", "text": "hi"})
+            assert (reply.status, reply.json["failed"]) == (503, 1)
+            assert "Kafka" in server.get("/healthz").json["reason"]
+            assert [server.get(path).status for path in ("/games", "/models", "/metrics")] == [200] * 3
+    assert server.process.returncode == 0

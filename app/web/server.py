@@ -5,6 +5,7 @@ import signal
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -116,7 +117,7 @@ async def serve(
             loop.add_signal_handler(number, stopping.set)
     runner = web.AppRunner(create_app(runtime, access), access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
     await runner.setup()
-    tasks: list[asyncio.Future[object]] = []
+    tasks: list[asyncio.Future[Any]] = []
     try:
         try:
             await web.TCPSite(runner, *address, backlog=1024).start()

@@ -5,7 +5,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,7 +42,7 @@ class Runtime(ABC):
     shelf: Shelf | None = None
 
     def __init__(self, path: Path, retention: float) -> None:
-        self.database = Database(path, files(__package__).joinpath("schema.sql").read_text())
+        self.database = Database(path, Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
         self.history = History(self.database)
         self.metrics = Metrics()
         self._retention = retention
