@@ -127,6 +127,7 @@ def test_overload_is_pushed_back_and_memory_stays_bounded(server):
         assert refused[0].headers["Retry-After"]
         assert server.count("pushed-back") == len(replies) - len(refused)
         assert server.metric("process_resident_memory_bytes") - before < 300e6
+        assert server.post(event).status == 200
         for client in clients:
             vanish(client)
     eventually(lambda: server.post(json.dumps(event).encode() + padding).status != 429)

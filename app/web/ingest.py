@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Self
 
 import msgspec
@@ -23,7 +24,9 @@ MAX_BODY_BYTES = 32 << 20
 MAX_PREDICTION_BYTES = 64 << 20
 """A reply that has carried this much gives the remaining fates without their predictions."""
 
-_BUDGET_BYTES = 96 << 20
+_BUDGET_BYTES = 112 << 20
+# The part of it that only small requests may use.
+_RESERVED_BYTES = 16 << 20
 # What a request and an event cost in memory beyond their own bytes.
 _REQUEST_BYTES = 32 << 10
 _EVENT_BYTES = 256
@@ -34,9 +37,11 @@ _NEEDS_MODERATOR = Rejection("a `label` needs the moderate token")
 
 
 class Budget:
-    """The memory that requests in progress hold between them."""
+    """What requests in progress share. Large ones take turns, so that live games never queue behind many."""
 
-    used = 0
+    def __init__(self) -> None:
+        self.used = 0
+        self.large_turn = asyncio.Lock()
 
 
 BUDGET = web.AppKey("budget", Budget)
@@ -50,7 +55,8 @@ class _Share:
         self._size = 0
 
     def ask(self, size: int) -> None:
-        if self._budget.used + size > _BUDGET_BYTES:
+        reserved = _RESERVED_BYTES if self._size + size > _SLICE_BYTES else 0
+        if self._budget.used + size + reserved > _BUDGET_BYTES:
             raise Refusal(429, "the server is overloaded and took none of these events; send them again shortly")
         self.take(size)
 
@@ -70,12 +76,13 @@ class _Share:
 
 
 async def post_events(request: web.Request) -> web.StreamResponse:
-    rights = request.app[ACCESS].rights(request)
-    with _Share(request.app[BUDGET]) as share:
+    rights, budget = request.app[ACCESS].rights(request), request.app[BUDGET]
+    with _Share(budget) as share:
         share.ask(_REQUEST_BYTES)
         events = split_events(await _read(request, share))
         share.ask(_EVENT_BYTES * len(events))
-        fates = await _submit(request.app[RUNTIME], events, rights, share)
+        async with budget.large_turn if len(events) > BATCH_EVENTS else nullcontext():
+            fates = await _submit(request.app[RUNTIME], events, rights, share)
         counts = Counter(fate.status for fate in fates)
         receipt = Receipt(counts["accepted"], counts["repeat"], counts["rejected"], counts["failed"], fates)
         reply = json_reply(receipt, _status(receipt))
