@@ -5,6 +5,9 @@ import random
 from types import SimpleNamespace
 
 from aiokafka import TopicPartition
+from aiokafka.consumer.fetcher import READ_COMMITTED, PartitionRecords
+from aiokafka.record.default_records import DefaultRecordBatchBuilder
+from aiokafka.record.memory_records import MemoryRecords
 from hypothesis import given
 from hypothesis import strategies as st
 from support.simulated import interleave, werewolf_game
@@ -98,3 +101,12 @@ def test_values_of_any_size_fit_a_topic_and_leave_nothing_behind(writes):
     sizes = [len(value) for value in topic.values() if value]
     assert all(size < 1_000_000 for size in sizes)
     assert sum(sizes) <= sum(len(value) + 1000 for value in mirror.values())
+
+
+def test_a_marker_that_compaction_emptied_is_skipped():
+    emptied, after = (DefaultRecordBatchBuilder(2, 0, 1, 7, 0, 0, 1000) for _ in range(2))
+    after.append(1, 0, b"key", b"value", [])
+    log = emptied.build() + after.build()
+    log[22] |= 0x20  # The first batch's control flag.
+    fetched = PartitionRecords(STATE, MemoryRecords(bytes(log)), [], 0, None, None, False, READ_COMMITTED)
+    assert [record.value for record in fetched] == [b"value"]

@@ -147,7 +147,8 @@ class Feed:
         async def revoked(*_: Any, **__: Any) -> None:
             self.crew.unsettle()
 
-        async def assigned(_: Any, places: Any, **__: Any) -> None:
+        async def assigned(*arguments: Any, **_: Any) -> None:
+            _app, places = arguments
             self.crew.assign(place.partition for place in places if place.topic == self._topic)
 
         async def analyse(stream: Any) -> None:

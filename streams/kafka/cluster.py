@@ -40,8 +40,9 @@ _COMPACTED = _ROOMY | {
     "cleanup.policy": "compact",
     # The active segment is never compacted, and a restore must read all of it.
     "segment.bytes": str(64 << 20),
-    # Longer than a producer id lives, or compaction can leave an empty marker, which aiokafka cannot read.
-    "delete.retention.ms": str(int(2 * DAY * 1000)),
+    "segment.ms": "600000",
+    # Every transaction leaves a marker for this long, which a restore must read too.
+    "delete.retention.ms": "900000",
 }
 _CONFIGS = {
     # Games expire by record time, and the broker's clock is the one that all publishers share.

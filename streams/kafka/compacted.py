@@ -2,15 +2,32 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator, MutableMapping
+from typing import Any
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.codec import lz4_decode, lz4_encode
+from aiokafka.consumer.fetcher import PartitionRecords
+from aiokafka.errors import KafkaError
 
 from .settings import KafkaFailure
 from .writer import TRANSACTION_SECONDS, Record
 
 _FORMAT = b"1"
 _PIECE_BYTES = 512 << 10
+
+
+def _contains_abort_marker(
+    records: PartitionRecords, batch: Any, read: Any = PartitionRecords._contains_abort_marker
+) -> bool:
+    try:
+        return read(records, batch)
+    except KafkaError:
+        return False
+
+
+# Compaction can empty a transaction marker's batch (KAFKA-7467). Kafka's own client skips that, but aiokafka raises
+# each time it gets there, so the partition could never be restored again.
+PartitionRecords._contains_abort_marker = _contains_abort_marker  # pyright: ignore[reportAttributeAccessIssue]
 
 
 class Pieces:
@@ -53,7 +70,7 @@ class Mirror(MutableMapping[str, bytes]):
     async def refresh(self, consumer: AIOKafkaConsumer, end: int | None = None) -> None:
         """Reads up to `end`, or else all that is committed. `consumer` must be assigned the partition."""
         if end is None:
-            end = (await consumer.end_offsets([self.partition]))[self.partition]
+            end = int((await consumer.end_offsets([self.partition]))[self.partition])
         if self._position is None:
             await consumer.seek_to_beginning(self.partition)
         elif self._position != await consumer.position(self.partition):

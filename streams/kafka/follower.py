@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from aiokafka import ConsumerRecord, TopicPartition
@@ -18,8 +18,8 @@ _decode_rejected = msgspec.json.Decoder(Rejected).decode
 
 
 class Followed(NamedTuple):
-    predictions: list[ConsumerRecord]
-    """In each game's order. `key` is the game id, `value` the prediction and `timestamp` in Unix milliseconds."""
+    predictions: list[Any]
+    """Consumed records, in each game's order. `key` is the game, `value` the prediction, `timestamp` in ms."""
     rejected: list[Rejected]
     positions: Positions
     """Store these with the records, and give them to `follow` after a restart."""

@@ -21,7 +21,7 @@ from .cluster import connect, log, persist, together
 from .follower import Followed, follow
 from .histories import Histories
 from .membership import Membership
-from .settings import KafkaSettings
+from .settings import KafkaFailure, KafkaSettings
 from .shelf import KafkaShelf, open_shelf
 from .status import Status
 from .writer import Writer
@@ -92,7 +92,10 @@ class _Course:
     def __init__(
         self, serving: Model, shelf: KafkaShelf, writer: Writer, histories: Histories, keep: float, status: Status
     ) -> None:
-        self._learner = Learner(serving, shelf.learner_state())
+        try:
+            self._learner = Learner(serving, shelf.learner_state())
+        except ValueError as error:
+            raise KafkaFailure(str(error)) from None
         self._serving = serving.version
         self._shelf = shelf
         self._writer = writer
@@ -133,7 +136,14 @@ class _Course:
             return None
         self._unsaved = True
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(_classroom, lambda: self._learner.study(read_history(predictions)))
+        try:
+            return await loop.run_in_executor(_classroom, lambda: self._learner.study(read_history(predictions)))
+        except (ImportError, MemoryError):
+            raise
+        except Exception:
+            # Stopping would stop all learning, at this same lesson after each restart.
+            log.exception("Learning from game %r failed; please report this", game.decode())
+            return None
 
     async def _sync(self, promotion: Promotion | None) -> None:
         """Follows any rollback, and commits what was learned."""
