@@ -6,6 +6,7 @@ import json
 import random
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from support.archives import run
@@ -81,7 +82,7 @@ def test_evaluate_gives_every_analysis_and_a_report_in_which_text_stays_text(tmp
     assert report["r_squared"] == pytest.approx(report["correlation"] ** 2)
     assert [row[-1] for row in table(report, "Human by computer: forest regressor")["rows"]] == [20, 20, 20]
     assert [row[1:3] for row in table(report, "Mean code by treatment")["rows"]] == [[30, 1.0], [30, 1.0]]
-    assert [row[0] for row in table(report, "Accuracy by training size")["rows"]] == [4, 10, 20, 30, 40]
+    assert [row[0] for row in table(report, "Accuracy by training size")["rows"]] == [4, 10, 20, 40]
     assert table(report, "Token importance")["rows"][0][0] not in FILLER
     assert "prize" in table(report, "Commonest tokens")["rows"][1][2]
     assert table(report, "Single-token regressions")["rows"]
@@ -103,7 +104,20 @@ def test_codes_that_have_nothing_to_do_with_the_text_are_found_at_chance(tmp_pat
 
 
 def test_grouping_stops_a_subjects_own_words_from_giving_the_code_away(tmp_path):
-    names = ["anchor", "button", "candle", "dragon", "engine", "forest", "garden", "hammer", "island", "jungle", "kettle", "lemon"]
+    names = [
+        "anchor",
+        "button",
+        "candle",
+        "dragon",
+        "engine",
+        "forest",
+        "garden",
+        "hammer",
+        "island",
+        "jungle",
+        "kettle",
+        "lemon",
+    ]
     rows = [[row, name, "A", f"{name} here", place % 2, ""] for place, name in enumerate(names) for row in range(8)]
     path = write(tmp_path / "chat.csv", rows)
     forest = ["--quick", "--method", "forest", "--min-count", 1, "--trees", 50]
@@ -208,6 +222,24 @@ def test_bad_input_names_its_cause(sheet, options, message):
     result = run("code", "evaluate", sheet, *CODE, *options)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_apply_never_overwrites_its_input_and_keeps_a_workbooks_numbers(coder, tmp_path):
+    path = write(tmp_path / "new.xlsx", [["it is all random to me", 2.5, "007"]], ["message", "pay", "id"])
+    before = path.read_bytes()
+    assert "is the input" in run("code", "apply", path, *CODE, "--model", coder, "-o", path).stderr
+    assert path.read_bytes() == before
+    run("code", "apply", path, *CODE, "--model", coder, "-o", tmp_path / "out.xlsx")
+    with zipfile.ZipFile(tmp_path / "out.xlsx") as book:
+        cells = book.read("xl/worksheets/sheet1.xml").decode()
+    assert "<v>2.5</v>" in cells
+    assert "<t>007</t>" in cells
+
+
+def test_codes_from_a_numbered_code_book_stay_apart(tmp_path):
+    rows = [[*row[:4], ["1.1", "1.10", "2"][int(row[4])], ""] for row in simulated_rows()]
+    report = evaluate(write(tmp_path / "chat.csv", rows), *SMALL, "--quick", "--method", "forest")
+    assert (report["codes"], report["correlation"]) == (["1.1", "1.10", "2"], None)
 
 
 @pytest.mark.parametrize("text", ["?", "the same words"])

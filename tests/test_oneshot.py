@@ -84,7 +84,7 @@ def test_one_table_with_ratings_and_no_texts_gives_the_same_scores(folder, tmp_p
     for person in range(PEOPLE):
         cells = [person, choice(person).upper() if person > 30 else choice(person), *ratings(person)]
         lines.append(";".join(map(str, cells)).replace(".", ","))
-    (tmp_path / "all.csv").write_text("\n".join(lines))
+    (tmp_path / "all.csv").write_text("\n".join([*lines, "Total;;104;102"]))
     options = ["--game", "entry", "--splits", 100, "--quick"]
     assert evaluate(tmp_path / "all.csv", *options, "--attribute", "r_*") == evaluate(folder, *options)
 
@@ -126,6 +126,7 @@ def test_rated_people_join_the_nearest_cluster(folder, tmp_path):
         (["--game", "entry", "--clusters", 41], None, "40 people cannot form 41 clusters"),
         (["--game", "entry"], "id,x\n0,1\n", "no row has id '1'"),
         (["--game", "entry"], "id,x\n0,1\n0,2\n", "x.csv:3: id '0' is on an earlier row too"),
+        (["--game", "entry"], "id;x\n" + "".join(f"{n};{n or '1,250'}\n" for n in range(40)), "read in two ways"),
         (["--game", "entry"], "who,x\n0,1\n", "shares no id column"),
         (["--game", "entry"], "id,x\n" + "".join(f"{n},{n or 'high'}\n" for n in range(40)), "x.csv:2: 'x' needs a"),
     ],

@@ -62,7 +62,9 @@ def reads_tables(command: Command) -> Command:
         except BrokenPipeError:
             raise
         except (ValueError, OSError) as error:
-            raise Failure(str(error)) from None
+            from ..cli.printing import visible
+
+            raise Failure(visible(str(error))) from None
 
     return guarded
 

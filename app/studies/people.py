@@ -28,7 +28,7 @@ def read_study(
 ) -> Study:
     """`games`, `text` and `attributes` name columns of the people's table; `attributes` may hold wildcards."""
     wanted = [*(games or GAMES), text or "text"]
-    sheets = [Sheet(file, [*wanted, *filter(None, [id_column])], encoding) for file in _tables(path)]
+    sheets = [Sheet(file, [*wanted, *filter(None, [id_column])], encoding, keep_totals=False) for file in _tables(path)]
     people = max(sheets, key=lambda sheet: sum(sheet.find(name) is not None for name in wanted))
     games = games or [game for game in GAMES if people.find(game) is not None]
     if not games:

@@ -2,45 +2,69 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 
-from ...streams.files import DEFAULT_ENCODING
+from ...streams.files import DEFAULT_ENCODING, suffix_of
 from ...streams.tables import Cell, TableError, column_key, open_table, table_writer
 
 # What R, Excel, pandas and Stata write for a missing value.
 _MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "."))
+_WHOLE = re.compile(r"([+-]?\d{1,30})(?:[.,]00?)?")
+_TOTALS = frozenset(("total", "totals", "grand total", "sum", "mean", "average"))
+_DECIMAL_COMMA = re.compile(r"[+-]?(?:0?,\d+|\d+,(?:\d{1,2}|\d{4,}))")
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?")
 
 
+def _plain(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
+
+
 def number(cell: str) -> float | None:
-    """With a decimal point or comma. Codes and ratings have no thousands separators."""
-    cell = cell.replace("\u2212", "-")
+    """With a decimal point or comma."""
+    cell = _plain(cell)
     value = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else math.inf
     return value if math.isfinite(value) else None
 
 
 def value_key(cell: str) -> str:
-    """The same for two spellings of one value, such as `1` and `1.0`, or `Stop` and `stop`. Empty if it is missing."""
+    """The same for two spellings of one value, such as `1` and `1.0`, or `Stop` and `stop`. Empty if it is missing.
+
+    `1.1` and `1.10` stay apart, since a code book can have both.
+    """
+    cell = _plain(cell)
     if cell in _MISSING:
         return ""
-    value = number(cell)
-    # Longer numbers are ids, whose last digits a float would lose.
-    return f"{value + 0:.15g}" if value is not None and len(cell) < 16 else " ".join(cell.casefold().split())
+    if whole := _WHOLE.fullmatch(cell):
+        return str(int(whole[1]))
+    return " ".join(cell.casefold().split()) if number(cell) is None else cell.replace(",", ".")
 
 
 def categories(cells: Iterable[str]) -> list[str]:
-    """The cells with each value spelled one way, as it first was, and numbers plainly."""
+    """The cells with each value spelled one way: as it first was, or plainly if it is a whole number."""
     spelling = {"": ""}
     keyed = ((value_key(cell), cell) for cell in cells)
-    return [spelling.setdefault(key, cell if number(cell) is None else key) for key, cell in keyed]
+    return [spelling.setdefault(key, key if _WHOLE.fullmatch(key) else cell) for key, cell in keyed]
+
+
+def _as_typed(cell: str) -> Cell:
+    """A number again, if it would be written back the same."""
+    value = number(cell)
+    return value if value is not None and f"{value:.15g}" == cell else cell
 
 
 class Sheet:
-    def __init__(self, path: Path, expect: Collection[str] = (), encoding: str = DEFAULT_ENCODING) -> None:
+    def __init__(
+        self, path: Path, expect: Collection[str] = (), encoding: str = DEFAULT_ENCODING, *, keep_totals: bool = True
+    ) -> None:
+        """Without `keep_totals`, last rows that start with a word such as Total are left out."""
         self.path = path
         with open_table(path, expect, encoding) as table:
             rows = list(table)
+        while rows and not keep_totals and value_key(rows[-1].cells[0]).rstrip(":") in _TOTALS:
+            rows.pop()
         self.columns = table.columns
         self.find, self.index = table.find, table.index
         self.lines = [row.line for row in rows]
@@ -50,8 +74,23 @@ class Sheet:
         place = self.index(name)
         return [cells[place] for cells in self.rows]
 
-    def numbers(self, places: Sequence[int], rows: Iterable[int]) -> list[list[float]]:
+    def numbers(self, places: Sequence[int], rows: Sequence[int]) -> list[list[float]]:
+        for place in places:
+            self._check_marks(place, rows)
         return [[self._number(row, place) for place in places] for row in rows]
+
+    def _check_marks(self, place: int, rows: Sequence[int]) -> None:
+        """`1,250` among whole numbers or decimal points is likelier to be over a thousand than one and a quarter."""
+        marked = {row: self.rows[row][place] for row in rows if "," in self.rows[row][place]}
+        if marked and not self._decimal_commas:
+            row, cell = next(iter(marked.items()))
+            if number(cell) is not None:
+                advice = "write it without a thousands separator, or with a decimal point"
+                raise TableError(f"{self.path}:{self.lines[row]}: {cell!r} can be read in two ways; {advice}")
+
+    @cached_property
+    def _decimal_commas(self) -> bool:
+        return any(_DECIMAL_COMMA.fullmatch(cell) for cells in self.rows for cell in cells if "," in cell)
 
     def _number(self, row: int, place: int) -> float:
         cell = self.rows[row][place]
@@ -63,9 +102,16 @@ class Sheet:
 
     def write_with(self, path: Path, names: Sequence[str], added: Iterable[Sequence[Cell]]) -> None:
         """Writes every row, followed by its added cells. A name that is taken gets a number: nothing is replaced."""
+        if path.is_file() and self.path.is_file() and path.samefile(self.path):
+            raise TableError(
+                f"{path} is the input, which would lose its other sheets and its format; choose a new name"
+            )
+        if suffix_of(path) in (".xls", ".xlsm", ".ods"):
+            raise TableError(f"{path}: a table is written as .csv, .tsv or .xlsx")
+        typed = _as_typed if suffix_of(path) == ".xlsx" else str
         taken = set(map(column_key, self.columns))
         endings = ("" if round_ == 1 else f"_{round_}" for round_ in range(1, len(taken) + 2))
         ending = next(end for end in endings if taken.isdisjoint(column_key(name + end) for name in names))
         with table_writer(path, [*self.columns, *(name + ending for name in names)]) as write:
             for cells, more in zip(self.rows, added, strict=True):
-                write([*cells, *more])
+                write([typed(cell) if isinstance(cell, str) else cell for cell in (*cells, *more)])

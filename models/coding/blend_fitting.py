@@ -18,7 +18,10 @@ from .forest import ForestClassifier
 _INNER_FOLDS = 3
 _TREES, _INNER_TREES = 300, 60
 _MIN_COUNT = 4
+# On a large sheet, the rarest features add size and nothing else.
+_ROWS_PER_USE = 2000
 _COST = 8.0
+_SOLVER: Any = {"solver": "liblinear", "dual": True, "intercept_scaling": 1.5, "tol": 0.1, "random_state": 0}
 _SMOOTHING, _CONTRAST_POWER = 2.0, 0.75
 # Where the trust in each opinion starts, and how firmly it is held there, which matters on a small sheet.
 _USUAL_TRUST = np.array([0.25, 0.3, 0.9, -0.5])
@@ -69,8 +72,9 @@ class BlendClassifier(ClassifierMixin, BaseEstimator):
 
 def _regressions(rows: Any, targets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     """A column of weights and an intercept for each target."""
-    seen = np.flatnonzero(np.bincount(rows.indices, minlength=rows.shape[1]))
-    weights, intercepts = np.zeros((rows.shape[1], len(targets))), np.zeros(len(targets))
+    uses = np.bincount(rows.indices, minlength=rows.shape[1])
+    seen = np.flatnonzero(uses > rows.shape[0] // _ROWS_PER_USE)
+    weights, intercepts = np.zeros((rows.shape[1], len(targets)), np.float32), np.zeros(len(targets))
     rows = rows[:, seen]
     for column, target in enumerate(targets):
         # The first and last steps repeat a code's own target, as do the two of a yes-or-no scheme.
@@ -94,7 +98,7 @@ def _regression(rows: Any, target: np.ndarray) -> tuple[np.ndarray, float]:
     scaled.data *= scale[rows.indices]
     size = np.sqrt(np.square(scaled.data).sum() / len(target)) or 1
     scaled.data /= size
-    model = LogisticRegression(C=_COST, solver="liblinear", dual=True, intercept_scaling=1.5, tol=0.1, random_state=0)
+    model = LogisticRegression(C=_COST, **_SOLVER)
     with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
         warnings.simplefilter("ignore", ConvergenceWarning)
         model.fit(scaled, target)

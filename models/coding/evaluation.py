@@ -21,7 +21,7 @@ Stage = Callable[[str], AbstractContextManager[Progress]]
 """Opens a progress bar with a name."""
 
 BLEND, CLASSIFIER, REGRESSOR = "default coder", "forest classifier", "forest regressor"
-_TRAINING_SHARES = (0.1, 0.25, 0.5, 0.75)
+_TRAINING_SHARES = (0.1, 0.25, 0.5)
 _HISTOGRAM_BINS = 15
 
 

@@ -19,7 +19,8 @@ from .tokens import Stems, plain
 _PIECE = re.compile(r"[^\W\d_]+|\d+|[^\w\s]")
 _KINDS = Path(__file__).with_name("word_kinds")
 _WORD_START = 5
-_LONGEST_SPELLED = 40
+_LONGEST_WORD = 40
+_CHUNK = re.compile(rf"\S{{1,{_LONGEST_WORD}}}")
 _SPELLING_LENGTHS = range(2, 6)
 _PAIR_REACH, _TRIPLE_REACH = 3, 6
 _USUAL_LENGTH, _LENGTH_POWER = 25, 0.15
@@ -40,13 +41,13 @@ class Reader:
         self._stems = Stems(language, own_stop_words)
 
     def __call__(self, text: str) -> Reading:
-        chunks = self._stems.without_own_stop_words(plain(text)).split()
-        pieces = _PIECE.findall(" ".join(chunks))
+        kept = self._stems.without_own_stop_words(plain(text))
+        chunks, pieces = _CHUNK.findall(kept), _PIECE.findall(kept)
         starts = [piece[:_WORD_START] for piece in pieces]
         kinds = [kind for kind, _ in groupby(filter(None, (_kind(self._language, piece) for piece in pieces)))]
 
         words = Counter(f"w {word}" for word in (*starts, *map(" ".join, pairwise(starts))))
-        spellings = Counter(part for chunk in chunks for part in _spellings(chunk[:_LONGEST_SPELLED]))
+        spellings = Counter(part for chunk in chunks for part in _spellings(chunk))
         patterns = Counter(f"k {kind}" for kind in kinds)
         triples: dict[str, int] = {}
         for place, kind in enumerate(kinds, 1):
@@ -73,7 +74,7 @@ def _spellings(chunk: str) -> list[str]:
 
 
 def _kind(language: str, piece: str) -> str | None:
-    return "number" if piece.isdigit() else _listed_kind(language, piece[:_LONGEST_SPELLED])
+    return "number" if piece.isdigit() else _listed_kind(language, piece[:_LONGEST_WORD])
 
 
 @lru_cache(maxsize=50_000)

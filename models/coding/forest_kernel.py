@@ -117,7 +117,7 @@ def _partition(data: Examples, work: Workspace, question: int, start: int, end: 
             place = work.place[by_question.items[entry]]
             if start <= place < cut:
                 cut -= 1
-                _swap(work, place, cut)
+                _swap(work, place, cut)  # pyright: ignore[reportArgumentType]
         return cut
     for place in range(end - 1, start - 1, -1):
         row = work.order[place]

@@ -54,16 +54,16 @@ class Messages:
 
     @cached_property
     def levels(self) -> np.ndarray | None:
-        """The codes as ascending numbers, if all are numbers."""
+        """The codes as ascending numbers, if all are different numbers."""
         try:
-            numbers = np.sort([float(code) for code in set(self.labels)])
+            numbers = np.sort([_level(code) for code in set(self.labels)])
         except ValueError:
             return None
-        return numbers if np.isfinite(numbers).all() else None
+        return numbers if np.isfinite(numbers).all() and np.diff(numbers).all() else None
 
     @cached_property
     def codes(self) -> list[str]:
-        return sorted(set(self.labels)) if self.levels is None else sorted(set(self.labels), key=float)
+        return sorted(set(self.labels)) if self.levels is None else sorted(set(self.labels), key=_level)
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -76,3 +76,9 @@ class Messages:
             return grouped_folds(self.groups, count, seed)
         outer = 0 if self.balance is None else np.unique(np.array(self.balance), return_inverse=True)[1]
         return balanced_folds(outer * len(self.codes) + self.truth, count, seed)
+
+
+def _level(code: str) -> float:
+    if "_" in code:  # Python would read 1_2 as twelve.
+        raise ValueError(code)
+    return float(code.replace(",", "."))

@@ -59,8 +59,10 @@ class Lesson:
         if settings.method == "forest":
             trees, blend, tokens, features = estimator.trees_, None, self.tokens, None
         else:
-            tokens, features, _ = self._readings
-            trees, blend = estimator.forest_.trees_, estimator.blend_
+            tokens, names, _ = self._readings
+            used = np.flatnonzero(estimator.blend_.weights.any(axis=1))
+            trees, blend = estimator.forest_.trees_, estimator.blend_._replace(weights=estimator.blend_.weights[used])
+            features = [names[row] for row in used]
         # Rare tokens have no questions, so the others' questions keep their numbers without them.
         asked = np.flatnonzero(np.diff(trees.first_question))
         trees = replace(trees, first_question=np.append(trees.first_question[asked], trees.first_question[-1]))
