@@ -17,7 +17,7 @@ from typing import NamedTuple
 from .tokens import Stems, plain
 
 _PIECE = re.compile(r"[^\W\d_]+|\d+|[^\w\s]")
-_KINDS = Path(__file__).with_name("word_kinds")
+_KINDS = Path(__file__).with_name("data") / "word_kinds"
 _WORD_START = 5
 _LONGEST_WORD = 40
 _CHUNK = re.compile(rf"\S{{1,{_LONGEST_WORD}}}")

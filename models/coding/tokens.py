@@ -10,7 +10,7 @@ from pathlib import Path
 import snowballstemmer
 
 NO_LANGUAGE = "none"
-_LISTS = Path(__file__).with_name("stop_words")
+_LISTS = Path(__file__).with_name("data") / "stop_words"
 _SHORT_NAMES = {"en": "english", "de": "german", "fr": "french", "es": "spanish", "it": "italian", "nl": "dutch"}
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)?")
 _LONGEST_STEMMED = 40
