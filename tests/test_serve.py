@@ -84,6 +84,14 @@ def test_a_compressed_body_is_read(alone):
     assert statuses(alone.post(body, Content_Encoding="gzip")) == ["accepted"]
 
 
+@pytest.mark.parametrize(
+    "path", ["/events", "/games/gzip/dismissal", "/" + "long" * 3000], ids=["events", "dismissal", "long"]
+)
+def test_broken_http_is_refused_without_a_traceback(alone, path):
+    assert alone.request("POST", path, b"this is not gzip", Content_Encoding="gzip").status == 400
+    assert "Traceback" not in alone.log.read_text()
+
+
 @given(st.lists(st.dictionaries(st.text(), st.text() | st.integers()), min_size=2), st.sampled_from([None, 1]))
 def test_splitting_loses_nothing(values, indent):
     for body in (json.dumps(values, indent=indent), "\n".join(json.dumps(it, ensure_ascii=False) for it in values)):

@@ -116,6 +116,17 @@ def test_a_database_of_another_format_is_refused(tmp_path):
     assert "format 99" in refusal("--data", tmp_path)
 
 
+def test_state_that_cannot_be_read_stops_the_start(local, tmp_path):
+    local.post(EVENT)
+    with (
+        closing(sqlite3.connect(local.data / "history.db")) as source,
+        closing(sqlite3.connect(tmp_path / "history.db")) as copy,
+    ):
+        source.backup(copy)
+        copy.executescript("UPDATE state SET data = x'00'")
+    assert "no readable snapshot" in refusal("--data", tmp_path)
+
+
 def test_a_file_that_is_no_database_is_refused(tmp_path):
     (tmp_path / "history.db").write_text("not a database\n" * 20)
     assert "history.db cannot be used" in refusal("--data", tmp_path)

@@ -1,8 +1,9 @@
 """What the server's commands share: its folder, where to listen, who may connect, and running until stopped."""
 
 import functools
+import sys
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +14,8 @@ from .options import Command, Failure
 if TYPE_CHECKING:
     from ...streams.embedded.runtime import Runtime
     from ..web.access import Access
+
+_OPEN_FILES = 10_240
 
 data_option = click.option(
     "--data",
@@ -57,12 +60,13 @@ def door_options(command: Command) -> Command:
 
 @contextmanager
 def storage_failures() -> Iterator[None]:
+    from ...models.game import StateError
     from ...models.model import ModelError
     from ...streams.embedded.database import StorageError
 
     try:
         yield
-    except (StorageError, ModelError) as error:
+    except (StorageError, ModelError, StateError) as error:
         raise Failure(str(error)) from None
 
 
@@ -70,7 +74,6 @@ def run_server(runtime: "Runtime", door: Door, *beside: Callable[[], Awaitable[N
     import asyncio
     import gc
     import logging
-    import sys
 
     from ..web.server import CannotListen, serve
 
@@ -82,6 +85,7 @@ def run_server(runtime: "Runtime", door: Door, *beside: Callable[[], Awaitable[N
     # Neither a full collection over the libraries' objects nor a thread's long turn may hold up the event loop.
     gc.freeze()
     sys.setswitchinterval(0.0005)
+    _allow_many_connections()
     try:
         asyncio.run(serve(runtime, door.access, (door.host, door.port), announce, *beside))
     except CannotListen as error:
@@ -90,3 +94,14 @@ def run_server(runtime: "Runtime", door: Door, *beside: Callable[[], Awaitable[N
         ) from None
     finally:
         runtime.close()
+
+
+def _allow_many_connections() -> None:
+    """Shells often allow only 256 or 1,024 open files, and each client takes one."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

@@ -102,8 +102,6 @@ async def _read(request: web.Request, share: _Share) -> bytes:
                 size += len(chunk)
     except TimeoutError:
         raise Refusal(408, f"the body did not arrive within {PATIENCE_SECONDS} s") from None
-    except (ConnectionError, web.RequestPayloadError):
-        raise Refusal(400, "the body was cut short, or does not match its `Content-Encoding`") from None
     raise Refusal(413, f"a request may hold at most {MAX_BODY_BYTES >> 20} MiB; send the events in several")
 
 

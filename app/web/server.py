@@ -1,6 +1,7 @@
 """The web application, and running it until it is told to stop."""
 
 import asyncio
+import logging
 import signal
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from ...schemas.api import Problem
@@ -79,8 +81,13 @@ async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         reply = json_reply(Problem(f"{error.reason.lower()}; /openapi.json describes the API"), error.status)
         reply.headers.extend((name, value) for name, value in error.headers.items() if name == "Allow")
         return reply
-    except ConnectionError:
-        return json_reply(Problem("the client has gone"), 400)
+    except (ConnectionError, web.RequestPayloadError):
+        return json_reply(Problem("the body was cut short, or does not match its `Content-Encoding`"), 400)
+
+
+def _is_ours(record: logging.LogRecord) -> bool:
+    """A client that sends broken HTTP is told so in the reply, and need not fill the log with tracebacks."""
+    return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError | web.RequestPayloadError))
 
 
 async def _add_headers(request: web.Request, reply: web.StreamResponse) -> None:
@@ -115,6 +122,7 @@ async def serve(
     with suppress(NotImplementedError):
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, stopping.set)
+    logging.getLogger("aiohttp.server").addFilter(_is_ours)
     runner = web.AppRunner(create_app(runtime, access), access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
     await runner.setup()
     tasks: list[asyncio.Future[Any]] = []

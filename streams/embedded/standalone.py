@@ -31,6 +31,9 @@ class Standalone(Runtime):
         self._expiry = expiry
         self._tutor = Tutor(folder, self.database, self._shelf, self.metrics) if learn else None
         self._reset()
+        # State that this release cannot read should stop the start, and not each request.
+        for (game,) in self.database.reader.execute("SELECT game FROM state WHERE open LIMIT 1").fetchall():
+            self._analyzer.restore(self._analyzer.stored(game))
 
     def _reset(self) -> None:
         """After a failed transaction the games in memory are ahead of the disk, so they are read again."""
