@@ -14,6 +14,8 @@ const ACTS = [
   "other",
 ];
 const HOVER_MS = 150;
+// A pointer that was merely left there must not hold the chat still for long.
+const PARKED_MS = 15_000;
 
 /** Serves every line in `chat`. Calls `correct(n, act)`, and `hold(open)` so that the chat can stand still. */
 export function corrector(chat, correct, hold) {
@@ -31,10 +33,12 @@ export function corrector(chat, correct, hold) {
     menu.hidden = false;
     choices.forEach((choice, index) => choice.setAttribute("aria-checked", ACTS[index] === actOf(line).dataset.act));
     const chip = actOf(line).getBoundingClientRect();
-    const fitsBelow = chip.bottom + menu.offsetHeight < innerHeight;
+    // Above the act, it leaves the line itself readable.
+    const fitsAbove = chip.top > menu.offsetHeight;
     menu.style.left = `${Math.max(8, Math.min(chip.left, innerWidth - menu.offsetWidth - 8))}px`;
-    menu.style.top = `${fitsBelow ? chip.bottom + 2 : chip.top - menu.offsetHeight - 2}px`;
+    menu.style.top = `${fitsAbove ? chip.top - menu.offsetHeight - 2 : chip.bottom + 2}px`;
     hold(true);
+    later(left, PARKED_MS);
   }
 
   function close() {
@@ -55,9 +59,9 @@ export function corrector(chat, correct, hold) {
     if (act !== actOf(line).dataset.act) correct(Number(line.dataset.n), act);
   }
 
-  function later(action) {
+  function later(action, wait = HOVER_MS) {
     clearTimeout(timer);
-    timer = setTimeout(action, HOVER_MS);
+    timer = setTimeout(action, wait);
   }
 
   function openAndFocus(line) {
@@ -80,7 +84,7 @@ export function corrector(chat, correct, hold) {
     openAndFocus(line);
   });
   chat.onmouseleave = menu.onmouseleave = () => later(left);
-  menu.onmouseenter = () => clearTimeout(timer);
+  menu.onpointermove = () => later(left, PARKED_MS);
   menu.addEventListener("focusout", () => later(left));
   menu.onkeydown = (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -3, ArrowDown: 3 }[event.key];

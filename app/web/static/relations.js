@@ -74,7 +74,7 @@ function tally(timeline, state) {
         ` ${count(voters.length, "vote")}: `,
         voters.map((voter) => timeline.name(voter)).join(", "),
       ),
-      chance !== undefined && h("span.chip", `${percent(chance)} to go`),
+      chance !== undefined && h("span.chip", `${percent(chance)} likely to go`),
     );
   };
   return h(
