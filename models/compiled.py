@@ -19,7 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def _cache_folder() -> Path:
     root = Path(__file__).parent
-    sources = sorted([Path(__file__), *root.rglob("*kernel.py"), *root.glob("*/*.txt")])
+    sources = sorted([Path(__file__), root / "memory.py", *root.rglob("*kernel.py"), *root.glob("*/*.txt")])
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("tellstream")) / digest[:16]
 

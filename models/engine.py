@@ -8,6 +8,7 @@ from typing import Any, Self
 from . import acts, deception, moves, personality
 from .compiled import Direct
 from .line_kernel import Weights, read_line
+from .memory import packed
 from .model import Model
 
 CODERS = "coders"
@@ -20,7 +21,7 @@ class Engine:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.weights = Weights(acts.load(model), moves.load(model), personality.load(model), deception.load(model))
+        self.weights = packed(Weights(*(task.load(model) for task in (acts, moves, personality, deception))))
         self.read_line = Direct(read_line)
         self.coders = _load_coders(model)
         self.syntax = _load_syntax(model)

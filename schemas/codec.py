@@ -28,14 +28,11 @@ def decode_event(raw: bytes) -> Event:
     if len(raw) > MAX_EVENT_BYTES:
         raise InvalidEvent(f"the event is over the limit of {MAX_EVENT_BYTES // 1024} KiB")
     try:
-        # Most events are messages with string ids, so the cheapest reading comes first.
         try:
-            return _decode_message(raw)
+            return _decode_tagged(raw) if b'"type"' in raw else _decode_message(raw)
         except msgspec.ValidationError:
-            try:
-                return _decode_tagged(raw)
-            except msgspec.ValidationError:
-                return msgspec.convert(_normalised(msgspec.json.decode(raw)), Event)
+            # Integer ids are rare, and errors rarer, so only they pay for a second reading.
+            return msgspec.convert(_normalised(msgspec.json.decode(raw)), Event)
     except msgspec.ValidationError as error:
         raise InvalidEvent(str(error)) from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
