@@ -54,6 +54,11 @@ class Game:
     def all_private(self) -> bool:
         return self.private_messages > 0 and self.public_messages == 0
 
+    @property
+    def size(self) -> int:
+        """Roughly how many bytes of memory the game takes."""
+        return 4096 + 16 * len(self.ledger) + (self.table.arrays.nbytes if self.table else 0)
+
     def deadline(self, expiry: Expiry) -> float:
         """The record time after which this game expires or, if it has, is forgotten."""
         if self.table is None:

@@ -15,5 +15,9 @@ class Arrays(NamedTuple):
     """Where names are looked up."""
     counts: np.ndarray
     """The weight of each size of the hidden team."""
-    board: np.ndarray
+    board: bytearray
     """The bytes of the `suspicion` object."""
+
+    @property
+    def nbytes(self) -> int:
+        return self.seats.nbytes + self.room.nbytes + self.pairs.nbytes + self.keys.nbytes + len(self.board)

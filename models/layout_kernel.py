@@ -13,7 +13,7 @@ SEAT = np.dtype(
     [
         ("alive", "?"),
         ("outsider", "?"),  # spoke before a late roster that leaves them out
-        ("cell", "<i4"),  # where this player's figure starts in the board
+        ("label_size", "<i2"),  # the bytes of this player's entry in the board
         *(field for model in _MODELS for field in model.SEAT_FIELDS),
     ],
     align=True,

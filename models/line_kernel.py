@@ -7,11 +7,14 @@ import numpy as np
 from .acts import kernel as acts
 from .compiled import kernel
 from .deception import kernel as deception
+from .deception.text_kernel import OWN_BITS
 from .game_arrays import Arrays
+from .memory import prefetch
 from .moves import kernel as moves
 from .personality import kernel as personality
 from .text.name_kernel import tokenize
 from .text.token_kernel import NOBODY
+from .text.word_kernel import bucket, combine
 
 
 class Weights(NamedTuple):
@@ -27,12 +30,25 @@ def rounded(probability: float) -> float:
 
 
 @kernel
+def _fetch_ahead(weights: Weights, line: np.ndarray) -> None:
+    """Asks for the rows that the tone and deception models will read, so that they arrive while the act is found."""
+    tones, previous = weights.personality.tones.rows, 0
+    for token in line:
+        for feature in (token["word"], combine(previous, token["word"])):
+            prefetch(tones, feature & (len(tones) - 1))
+            prefetch(weights.personality.words, bucket(feature, personality.WORD_BITS))
+            prefetch(weights.deception.own, bucket(feature, OWN_BITS))
+        previous = token["word"]
+
+
+@kernel
 def read_line(
     weights: Weights, game: Arrays, tokens: np.ndarray, work: np.ndarray, text: bytes, speaker: int, when: float
 ) -> tuple[int, float, float, int, int, int]:
     """Updates the game, and returns the act, its probability, the rudeness and what `read_moves` gives."""
     seats, room = game.seats, game.room[0]
     line = tokens[: tokenize(text, game.keys, tokens)]
+    _fetch_ahead(weights, line)
     scored = speaker if speaker != NOBODY and seats[speaker]["alive"] and not room["ended"] else NOBODY
     act, act_p = acts.read_act(weights.acts, text, line, seats, room, speaker, when, work)
     rude = personality.read_tone(weights.personality, text, line, seats, room, scored, when, work)

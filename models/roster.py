@@ -1,5 +1,7 @@
 """Who sits at a game's table, and what they are called."""
 
+from itertools import compress
+
 import numpy as np
 
 from ..schemas.codec import InvalidEvent, encode
@@ -10,19 +12,19 @@ from .text.name_kernel import MAX_NAME_LENGTH, add_name, empty_keys
 from .text.word_kernel import prepare
 
 _MAX_ALIASES = 8
-_BLANK_FIGURE = b"0.000000"
 _add_name = Direct(add_name)
 
 
 class Roster:
     """A player's seat is their index in `players`, and never changes."""
 
-    __slots__ = ("fixed", "names", "players", "seat_of")
+    __slots__ = ("fixed", "labels", "names", "players", "seat_of")
 
     def __init__(self, players: list[str], names: list[list[str]], fixed: bool) -> None:
         self.players = players
         self.names = names
         self.fixed = fixed
+        self.labels = list(map(_label, players))
         self.seat_of: dict[str | None, int] = {player: seat for seat, player in enumerate(players)}
 
     @property
@@ -37,6 +39,7 @@ class Roster:
         for player in new:
             self.seat_of[player] = len(self.players)
             self.players.append(player)
+            self.labels.append(_label(player))
             self.names.append([player[:MAX_NAME_LENGTH]])
 
     def also_call(self, seat: int, name: str) -> None:
@@ -55,17 +58,13 @@ class Roster:
             _add_name.call(keys, name, seat, tokens)
         return keys
 
-    def board(self, seats: np.ndarray) -> bytearray:
-        """A JSON object with a blank figure for each living player, whose place is put in their seat's `cell`.
+    def board(self, alive: list[bool]) -> bytearray:
+        """A JSON object with a blank figure for each living player.
 
         The kernel overwrites the figures, which is several times cheaper than building and encoding a dict per event.
         """
-        board = bytearray(b"{")
-        cells = [0] * len(seats)
-        for seat, alive in enumerate(seats["alive"].tolist()):
-            if alive:
-                board += b"%b%b:" % (b"," if len(board) > 1 else b"", encode(self.players[seat]))
-                cells[seat] = len(board)
-                board += _BLANK_FIGURE
-        seats["cell"] = cells
-        return board + b"}"
+        return bytearray(b"{%b}" % b",".join(compress(self.labels, alive)))
+
+
+def _label(player: str) -> bytes:
+    return encode(player) + b":0.000000"

@@ -25,12 +25,22 @@ from .text.word_kernel import prepare
 _NO_MOVES: Any = ()
 _EMPTY = Arrays(
     seats=np.zeros(0, SEAT),
-    room=np.zeros(1, ROOM),
+    room=np.zeros(0, ROOM),
     pairs=np.zeros((deception.PAIR_SUMS, 0, 0), np.float32),
     keys=empty_keys(0),
     counts=np.ones(1),
-    board=np.frombuffer(bytearray(b"{}"), np.uint8),
+    board=bytearray(b"{}"),
 )
+
+
+def _blank(layout: np.dtype, flag: str) -> bytes:
+    """Copying these bytes is much cheaper than having NumPy fill in a record's fields."""
+    record = np.zeros(1, layout)
+    record[flag] = True
+    return record.tobytes()
+
+
+_NEW_SEAT, _NEW_ROOM = _blank(SEAT, "alive"), _blank(ROOM, "werewolf")
 
 
 class Table:
@@ -46,8 +56,7 @@ class Table:
         self.wolves: int | None = None
         self.roster = Roster([], [], fixed=False)
         self.conduct = Conduct()
-        self.arrays = _EMPTY._replace(room=np.zeros(1, ROOM))
-        self.arrays.room["werewolf"] = True
+        self.arrays = Arrays(_EMPTY.seats, np.frombuffer(bytearray(_NEW_ROOM), ROOM), *_EMPTY[2:])
         # The board as raw JSON, which the encoder copies as it is.
         self.suspicion: Any = msgspec.Raw(b"{}")
 
@@ -78,13 +87,13 @@ class Table:
 
     def observe(self, event: Event, when: float | None, analysis: Analysis) -> None:
         """Any public event but a message."""
-        if not self.ended:
+        if type(event) is events.Vote:
+            self._vote(event, analysis)
+        elif not self.ended:
             self._apply(event, nan if when is None else when)
         if self.kind == "werewolf":
             analysis.suspicion = self.suspicion
         match event:
-            case events.Vote() if self.kind == "werewolf":
-                analysis.voted_out = deception.voted_out(self.engine.weights.deception, self.arrays)
             case events.Action() if self.kind == "restaurant" and event.player in self.roster.seat_of:
                 analysis.personality = self._personalities([self.roster.seat_of[event.player]])
             case events.Profile():
@@ -92,13 +101,14 @@ class Table:
             case events.GameEnd():
                 analysis.personality = self._personalities(np.flatnonzero(~self.arrays.seats["outsider"]).tolist())
 
+    def _vote(self, event: events.Vote, analysis: Analysis) -> None:
+        if self.kind == "werewolf":
+            voter, target = self._seat(event.player), self.roster.seat_of.get(event.target, NOBODY)
+            weights = self.engine.weights.deception
+            analysis.voted_out = deception.vote(weights, self.arrays, voter, target, bool(event.abstain))
+
     def _apply(self, event: Event, when: float) -> None:
         match event:
-            case events.Vote() if self.kind == "werewolf":
-                if self._scored(seat := self._seat(event.player)):
-                    target = self.roster.seat_of.get(event.target, NOBODY)
-                    target = target if self._scored(target) else NOBODY
-                    deception.vote(self.engine.weights.deception, self.arrays, seat, target, bool(event.abstain))
             case events.Phase():
                 deception.phase(self.arrays, event.phase == "day")
                 self._rescore()
@@ -138,8 +148,9 @@ class Table:
         self.roster.fixed = bool(players)
         self._set_wolves(event.wolves)
         self._grow()
-        self.arrays.room["werewolf"] = event.kind == "werewolf"
-        self.arrays.room["restaurant"] = event.kind == "restaurant"
+        if event.kind != "werewolf":
+            self.arrays.room["werewolf"] = False
+            self.arrays.room["restaurant"] = event.kind == "restaurant"
         # A late start can show that an earlier speaker was never a player.
         for seat, player in enumerate(earlier):
             if players and player not in players:
@@ -180,20 +191,19 @@ class Table:
     def _grow(self) -> None:
         old, size = self.arrays, len(self.roster.players)
         seated = len(old.seats)
-        seats = np.zeros(size, SEAT)
-        seats["alive"] = True
+        seats = np.frombuffer(bytearray(old.seats.tobytes() + _NEW_SEAT * (size - seated)), SEAT)
+        seats["label_size"] = list(map(len, self.roster.labels))
         pairs = np.zeros((deception.PAIR_SUMS, size, size), np.float32)
         if seated:
-            seats.view(np.uint8)[: old.seats.nbytes] = old.seats.view(np.uint8)
             pairs[:, :seated, :seated] = old.pairs
-        self.arrays = old._replace(seats=seats, pairs=pairs)
+        self.arrays = Arrays(seats, old.room, pairs, *old[3:])
 
     def _refresh(self, names: bool = False) -> None:
         """Rebuilds what follows from the roster, after a change to it."""
         seats, room, pairs, keys, counts, board = self.arrays
         if self.kind == "werewolf":
-            text = self.roster.board(seats)
-            self.suspicion, board = msgspec.Raw(text), np.frombuffer(text, np.uint8)
+            board = self.roster.board(seats["alive"].tolist())
+            self.suspicion = msgspec.Raw(board)
             counts = deception.size_weights(self.arrays, self.wolves, self.roster.fixed)
         self.arrays = Arrays(seats, room, pairs, self.roster.name_keys() if names else keys, counts, board)
         self._rescore()

@@ -9,7 +9,7 @@ from ...schemas.events import Team
 from ..compiled import Direct
 from ..game_arrays import Arrays
 from ..scratch import scratch
-from .kernel import Weights, publish_afresh, read_vote, turn_phase, unseat, write_forecast
+from .kernel import Weights, publish_afresh, read_vote, turn_phase, unseat
 from .sizes import team_sizes
 from .sums_kernel import PAIR_SUMS
 from .weights import load
@@ -26,7 +26,6 @@ _publish_afresh = Direct(publish_afresh)
 _read_vote = Direct(read_vote)
 _turn_phase = Direct(turn_phase)
 _unseat = Direct(unseat)
-_write_forecast = Direct(write_forecast)
 
 
 def rescore(weights: Weights, game: Arrays) -> None:
@@ -44,23 +43,19 @@ def size_weights(game: Arrays, wolves: int | None, fixed_roster: bool) -> np.nda
     """The game's `counts`. A stated number of wolves that the reveals rule out is set aside."""
     known = game.seats["known"].tolist()
     players = len(known) - known.count(_NOT_A_PLAYER)
-    shown_wolves = sum(odds >= _ANNOUNCED for odds in known)
-    shown_others = sum(odds <= -_ANNOUNCED for odds in known)
-    if wolves is not None and (wolves < shown_wolves or (fixed_roster and wolves > len(known) - shown_others)):
+    shown_wolves = known.count(_SHOWN_AT_DEATH) + known.count(_ANNOUNCED)
+    shown_others = known.count(-_SHOWN_AT_DEATH) + known.count(-_ANNOUNCED)
+    if wolves is not None and (wolves < shown_wolves or (fixed_roster and wolves > players - shown_others)):
         wolves = None
     game.room["wolf_rate"], counts = team_sizes(players, wolves, fixed_roster)
     return counts
 
 
-def vote(weights: Weights, game: Arrays, voter: int, target: int, abstain: bool) -> None:
-    _read_vote.call(weights, game, voter, target, abstain, scratch.work)
-
-
-def voted_out(weights: Weights, game: Arrays) -> Any:
-    """The `voted_out` object, as raw JSON."""
+def vote(weights: Weights, game: Arrays, voter: int, target: int, abstain: bool) -> Any:
+    """Returns the `voted_out` object, as raw JSON. Either seat may be NOBODY."""
     board = game.board.copy()
-    _write_forecast.call(weights, game, board, scratch.work)
-    return msgspec.Raw(board.tobytes())
+    _read_vote.call(weights, game, voter, target, abstain, board, scratch.work)
+    return msgspec.Raw(board)
 
 
 def phase(game: Arrays, new_day: bool) -> None:

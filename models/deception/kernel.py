@@ -71,15 +71,17 @@ def _weigh_pair(weights: Weights, game: Arrays, i: int, j: int, work: np.ndarray
 
 
 @kernel
-def _write_board(seats: np.ndarray, chance: np.ndarray, board: np.ndarray) -> None:
+def _write_board(seats: np.ndarray, chance: np.ndarray, board: bytearray) -> None:
     """Writes each living player's figure over its blank, to six decimals."""
+    end = 0
     for i in range(len(seats)):
         if seats[i]["alive"]:
-            cell, figure = seats[i]["cell"], np.uint32(chance[i] * 1e6 + 0.5)
-            for place in range(7, 1, -1):
-                board[cell + place] = 48 + figure % np.uint32(10)
+            end += 1 + seats[i]["label_size"]
+            figure = np.uint32(chance[i] * 1e6 + 0.5)
+            for place in range(1, 7):
+                board[np.uint32(end - place)] = 48 + figure % np.uint32(10)
                 figure = np.uint32(figure // np.uint32(10))
-            board[cell] = 48 + figure
+            board[np.uint32(end - 8)] = 48 + figure
 
 
 @kernel
@@ -167,8 +169,7 @@ def read_line(weights: Weights, game: Arrays, whole: np.ndarray, speaker: int, w
 
 
 @kernel
-def read_vote(weights: Weights, game: Arrays, voter: int, target: int, abstain: bool, work: np.ndarray) -> None:
-    """A living player's vote for a living player, or for NOBODY."""
+def _count_vote(weights: Weights, game: Arrays, voter: int, target: int, abstain: bool, work: np.ndarray) -> None:
     seats, room = game.seats, game.room[0]
     before = seats[voter]["voting_for"] - 1
     seats[voter]["abstains"] = abstain and target == NOBODY
@@ -193,10 +194,15 @@ def read_vote(weights: Weights, game: Arrays, voter: int, target: int, abstain: 
 
 
 @kernel
-def write_forecast(weights: Weights, game: Arrays, board: np.ndarray, work: np.ndarray) -> None:
-    room, players = game.room[0], len(game.seats)
-    forecast(weights.forecast[room["regime"]], game.seats, room, work[:players], work[players:])
-    _write_board(game.seats, work, board)
+def read_vote(
+    weights: Weights, game: Arrays, voter: int, target: int, abstain: bool, board: bytearray, work: np.ndarray
+) -> None:
+    """Counts a living player's vote, and writes the forecast on `board`. A vote for the dead is for nobody."""
+    seats, room = game.seats, game.room[0]
+    if voter != NOBODY and seats[voter]["alive"] and not room["ended"]:
+        _count_vote(weights, game, voter, target if target != NOBODY and seats[target]["alive"] else NOBODY, abstain, work)
+    forecast(weights.forecast[room["regime"]], seats, room, work[: len(seats)], work[len(seats) :])
+    _write_board(seats, work, board)
 
 
 @kernel

@@ -92,11 +92,14 @@ def read_tone(
     count = word_ngrams(line, WORD_BITS, rows, 0)
     talk[_NGRAMS] += count
     impression = seats[speaker]["impression"]
+    totals = rows[count : count + COLUMNS]
+    totals[:] = 0
+    for index in range(count):
+        row = np.uint32(rows[index])
+        for column in range(COLUMNS):
+            totals[column] += weights.words[row, column]
     for column in range(HEARD + 1):
-        total = 0
-        for index in range(count):
-            total += weights.words[rows[index], column]
-        impression[column] += total
+        impression[column] += totals[column]
     return rude
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled import kernel
-from ..memory import prefetch
 from ..text.ngram_kernel import letter_ngrams
 from ..text.token_kernel import LOWERED, WORD
 from ..text.word_kernel import combine, look_up
@@ -80,15 +79,6 @@ def _spelled(tones: Tones, text: bytes, start: int, end: int, runs: np.ndarray) 
 
 
 @kernel
-def _fetch_ahead(tones: Tones, line: np.ndarray) -> None:
-    previous, mask = 0, len(tones.rows) - 1
-    for token in line:
-        prefetch(tones.rows, token["word"] & mask)
-        prefetch(tones.rows, combine(previous, token["word"]) & mask)
-        previous = token["word"]
-
-
-@kernel
 def score_tones(tones: Tones, text: bytes, line: np.ndarray, work: np.ndarray) -> tuple[float, float, float, float]:
     """The probabilities that the line is rude, kind, funny and crazy."""
     if len(line) == 0:
@@ -97,7 +87,6 @@ def score_tones(tones: Tones, text: bytes, line: np.ndarray, work: np.ndarray) -
     scratch = work.view(np.int32)
     own, nearby, runs = scratch[:8], scratch[8:16], scratch[16:]
     nearby[:] = 0
-    _fetch_ahead(tones, line)
     weights, base, length = tones.weights, tones.base, length_term(len(line))
     rudest = kindest = funniest = craziest = -(1 << 30)
     around = 0

@@ -69,6 +69,6 @@ class StoredAnalyzer(Analyzer):
     def _weigh(self, game_id: str) -> None:
         self._size -= self._sizes.pop(game_id, 0)
         if game := self.games.get(game_id):
-            arrays = sum(array.nbytes for array in game.table.arrays) if game.table else 0
+            arrays = game.table.arrays.nbytes if game.table else 0
             self._sizes[game_id] = _GAME_BYTES + arrays + _SEQ_BYTES * len(game.ledger)
             self._size += self._sizes[game_id]

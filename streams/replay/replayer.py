@@ -72,7 +72,7 @@ class Replayer:
         # Past the budget the newest arrivals go. Parking the oldest would make games that take turns all miss.
         for game in list(self.analyzer.games.values()):
             patience = _IDLE_ENDED if game.table and game.table.ended else _IDLE_OPEN
-            size = _estimated_size(game)
+            size = game.size
             if self._clock - game.active_at > patience or size > room:
                 self._park(game)
             else:
@@ -87,11 +87,6 @@ class Replayer:
 
     def _recall(self, game_id: str) -> Iterable[StateRecord]:
         return map(StateRecord._make, self._parked.execute("SELECT * FROM parked WHERE game = ?", (game_id,)))
-
-
-def _estimated_size(game: Game) -> int:
-    arrays = game.table.arrays if game.table else ()
-    return 4096 + 16 * len(game.ledger) + sum(array.nbytes for array in arrays)
 
 
 def temporary_database(schema: str) -> sqlite3.Connection:
