@@ -25,6 +25,8 @@ def _cache_folder() -> Path:
 
 
 _CACHE = str(_cache_folder())
+# Without Numba's runtime (NRT) there is no reference counting, which would cost more than the work itself.
+_OPTIONS: dict[str, Any] = {"cache": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -32,8 +34,7 @@ def kernel(function: Function) -> Function:
     settings: Any = config
     previous, settings.CACHE_DIR = settings.CACHE_DIR, _CACHE
     try:
-        # Without the runtime there is no reference counting, which would cost more than the work itself.
-        compiled: Any = numba.njit(cache=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
+        compiled: Any = numba.njit(function, **_OPTIONS)
     finally:
         settings.CACHE_DIR = previous
     # Numba would first import all that its compiler needs, which takes half a second and is no use on a cache hit.

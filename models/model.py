@@ -65,7 +65,9 @@ class Model:
         for name, data in self.parts.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-        (folder / MANIFEST).write_bytes(msgspec.json.encode(_Manifest(MODEL_FORMAT, self.version, list(self.parts))) + b"\n")
+        (folder / MANIFEST).write_bytes(
+            msgspec.json.encode(_Manifest(MODEL_FORMAT, self.version, list(self.parts))) + b"\n"
+        )
 
     def with_parts(self, parts: Mapping[str, bytes]) -> "Model":
         """A new model with these parts added or replaced."""

@@ -89,7 +89,7 @@ class Table:
         """Any public event but a message."""
         if type(event) is events.Vote:
             self._vote(event, analysis)
-        elif not self.ended:
+        elif not self.ended or (self.started and type(event) is events.GameStart):
             self._apply(event, nan if when is None else when)
         if self.kind == "werewolf":
             analysis.suspicion = self.suspicion
@@ -103,7 +103,11 @@ class Table:
 
     def _vote(self, event: events.Vote, analysis: Analysis) -> None:
         if self.kind == "werewolf":
-            voter, target = self._seat(event.player), self.roster.seat_of.get(event.target, NOBODY)
+            seat_of = self.roster.seat_of
+            open_table = not (self.roster.fixed or self.ended)
+            if open_table and (event.player not in seat_of or self._scored(seat_of[event.player])):
+                self._admit([event.player, event.target or event.player])
+            voter, target = seat_of.get(event.player, NOBODY), seat_of.get(event.target, NOBODY)
             weights = self.engine.weights.deception
             analysis.voted_out = deception.vote(weights, self.arrays, voter, target, bool(event.abstain))
 
@@ -138,8 +142,8 @@ class Table:
     def _start(self, event: events.GameStart) -> None:
         players = event.players or []
         if self.started:
-            if event.kind != self.kind or not self.roster.seat_of.keys() >= set(players):
-                raise InvalidEvent("`game` has already started with other players; is the game id being reused?")
+            if self.ended or event.kind != self.kind or not self.roster.seat_of.keys() >= set(players):
+                raise InvalidEvent("`game` has already started; is the game id being reused?")
             return
         earlier = list(self.roster.players)
         self.roster.add(players, "players")
@@ -180,10 +184,14 @@ class Table:
         # A chat room scores nobody, so it need not turn speakers away.
         if player is None or roster.fixed or self.ended or (self.kind == "chat" and roster.full):
             return NOBODY
-        roster.add([player], "player")
-        self._grow()
-        self._refresh(names=True)
+        self._admit([player])
         return roster.seat_of[player]
+
+    def _admit(self, players: list[str]) -> None:
+        self.roster.add(players, "player")
+        if len(self.roster.players) > len(self.arrays.seats):
+            self._grow()
+            self._refresh(names=True)
 
     def _scored(self, seat: int) -> bool:
         return seat != NOBODY and not self.ended and bool(self.arrays.seats["alive"][seat])

@@ -1,5 +1,6 @@
 """Turns bytes into events and back."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any, get_args
 
@@ -9,6 +10,7 @@ from .events import MAX_EVENT_BYTES, Absent, Event, Message
 
 _ID_FIELDS = ("game", "channel", "player", "target", "object", "name", "winner")
 _ID_LIST_FIELDS = ("players", "public")
+_DEFAULTED_FIELDS = ("type", "kind", "cause")
 _TYPES = tuple(kind.__struct_config__.tag for kind in get_args(Event))
 # As seconds this is the year 5138, and as milliseconds 1973.
 _MILLISECONDS_FROM = 1e11
@@ -42,9 +44,10 @@ def decode_event(raw: bytes) -> Event:
 def _normalised(fields: Any) -> dict[str, Any]:
     if not isinstance(fields, dict):
         raise InvalidEvent("the event is not a JSON object")
-    if fields.get("type") is None:
-        fields["type"] = "message"
-    if fields["type"] not in _TYPES:
+    for name in _DEFAULTED_FIELDS:
+        if name in fields and fields[name] is None:
+            del fields[name]
+    if fields.setdefault("type", "message") not in _TYPES:
         raise InvalidEvent(f"`type` must be one of {', '.join(map(str, _TYPES))}")
     for name in _ID_FIELDS:
         if name in fields:
@@ -63,12 +66,23 @@ def unix_time(ts: str | float | Absent) -> float | None:
     """An event's `ts` in Unix seconds. A time with no offset is UTC. Raises `InvalidEvent` if it is no time."""
     if isinstance(ts, str):
         try:
-            moment = datetime.fromisoformat(ts.upper())
+            moment = datetime.fromisoformat(ts) if ts[4:5] == "-" else None
         except ValueError:
-            raise InvalidEvent("`ts` must be RFC 3339, such as 2027-01-02T15:04:05Z, or a Unix time") from None
+            moment = None
+        if moment is None:
+            return _unusual_time(ts)
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     if not isinstance(ts, int | float):
         return None
     if not 0 <= ts < _LAST_SECOND * 1000:
         raise InvalidEvent("`ts` is out of range for a Unix time in seconds or milliseconds")
     return ts / 1000 if ts >= _MILLISECONDS_FROM else float(ts)
+
+
+def _unusual_time(ts: str) -> float | None:
+    """A Unix time in quotes, a lower-case `z`, or a leap second."""
+    if re.fullmatch(r"[0-9]{9,15}(\.[0-9]+)?", ts):
+        return unix_time(float(ts))
+    if (usual := re.sub(r"(?<=\d\d:\d\d):60", ":59", ts.upper())) != ts:
+        return unix_time(usual)
+    raise InvalidEvent("`ts` must be RFC 3339, such as 2027-01-02T15:04:05Z, or a Unix time")

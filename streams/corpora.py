@@ -15,8 +15,6 @@ from ..schemas.codec import InvalidEvent, decode_event
 from ..schemas.events import Act, Message
 from ..schemas.predictions import Move, Rejection
 
-LABEL_KINDS = ("acts", "moves", "checkpoints")
-
 
 class CorpusError(ValueError):
     """A training file that cannot be used. The message names the file and the line."""
@@ -83,7 +81,9 @@ def read_games(file: Path) -> list[LabelledGame]:
 def attach_labels(games: list[LabelledGame], file: Path) -> None:
     """Adds the labels that lie beside `file`. Rows about other games are ignored."""
     by_id = {game.id: game for game in games}
-    places = {(game.id, n if event.seq is None else event.seq): (n, event) for game in games for n, event in game.history}
+    places = {
+        (game.id, n if event.seq is None else event.seq): (n, event) for game in games for n, event in game.history
+    }
 
     def rows(kind: str, row_type: type[Row]) -> Iterator[tuple[LabelledGame, int, Row]]:
         path = file.with_name(f"{source_name(file)}.{kind}.jsonl")

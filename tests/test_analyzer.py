@@ -36,7 +36,16 @@ def test_integer_ids_become_strings_and_unknown_fields_are_dropped():
 
 
 @pytest.mark.parametrize(
-    "ts", ["2023-11-14T22:13:20Z", "2023-11-14t23:13:20.000+01:00", "2023-11-14 22:13:20", 1_700_000_000, 1.7e12]
+    "ts",
+    [
+        "2023-11-14T22:13:20Z",
+        "2023-11-14t23:13:20.000+01:00",
+        "2023-11-14 22:13:20",
+        "2023-11-14T22:13:20z",
+        "1700000000",
+        1_700_000_000,
+        1.7e12,
+    ],
 )
 def test_spellings_of_one_time(ts):
     assert unix_time(ts) == 1_700_000_000
@@ -91,6 +100,21 @@ def test_a_reused_seq_is_a_repeat_only_if_the_event_is_the_same():
 def test_a_second_start_with_other_players_is_refused():
     with pytest.raises(InvalidEvent, match="reused"):
         play(START, {**START, "players": ["zed", "yan"]})
+
+
+def test_a_start_after_the_end_is_refused():
+    with pytest.raises(InvalidEvent, match="reused"):
+        play(START, {"type": "game_end"}, START)
+
+
+def test_null_means_left_out():
+    start, death = play({**START, "kind": None}, {"type": "elimination", "player": "bo", "cause": None, "team": None})
+    assert (start["kind"], death["cause"]) == ("werewolf", "other")
+
+
+def test_without_a_roster_a_vote_for_someone_silent_counts():
+    (row,) = play({"type": "vote", "player": "ana", "target": "bo"})
+    assert row["voted_out"]["bo"] > row["voted_out"]["ana"]
 
 
 def test_listed_channels_are_public():

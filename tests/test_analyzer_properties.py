@@ -36,7 +36,9 @@ def test_other_games_change_nothing(first, second, seed):
     mixed = interleave([first, second, werewolf_game("c")], seed)
     outcomes = run(mixed)
     for game in (first, second):
-        assert [out for event, out in zip(mixed, outcomes, strict=True) if event["game"] == game[0]["game"]] == run(game)
+        assert [out for event, out in zip(mixed, outcomes, strict=True) if event["game"] == game[0]["game"]] == run(
+            game
+        )
 
 
 @given(any_game)

@@ -82,7 +82,6 @@ def test_metrics_equal_scikit_learns(rows):
     assert metrics.kappa(result) == pytest.approx(reference.cohen_kappa_score(truth, predicted), nan_ok=True)
     if 0 < np.mean(truth == 3) < 1:
         assert metrics.auc(result) == pytest.approx(reference.roc_auc_score(truth == 3, score))
-        assert metrics.r_squared(result) == pytest.approx(reference.r2_score(truth, predicted))
     else:
         assert math.isnan(metrics.auc(result))
 

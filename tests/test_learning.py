@@ -52,7 +52,9 @@ def test_a_restart_after_every_game_learns_the_same():
 
 def test_teams_that_contradict_the_games_reveals_teach_nothing():
     events = community_game("g")
-    events[-1]["teams"] = {player: "village" if team == "wolf" else "wolf" for player, team in events[-1]["teams"].items()}
+    events[-1]["teams"] = {
+        player: "village" if team == "wolf" else "wolf" for player, team in events[-1]["teams"].items()
+    }
     learner = Learner(Model.shipped())
     teach(learner, [events])
     assert learner.standings()[0].lessons == 0

@@ -8,7 +8,18 @@ from tellstream.models.roster import Roster
 from tellstream.models.text.lines import tokens_of
 from tellstream.models.text.word_kernel import word_hash
 
-NAMES = ["Betty Chan", "Bryce Fields", "Bryce Hall", "DarkLord22", "seer", "Will", "player-4", "Zoë", "DonGrant", "Катя"]
+NAMES = [
+    "Betty Chan",
+    "Bryce Fields",
+    "Bryce Hall",
+    "DarkLord22",
+    "seer",
+    "Will",
+    "player-4",
+    "Zoë",
+    "DonGrant",
+    "Катя",
+]
 KEYS = Roster(NAMES, [[name] for name in NAMES], True).name_keys()
 
 

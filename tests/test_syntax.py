@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from support.labelled import SHORT, WINDING, hidden_team_games, labelled, require_parser
 
-from tellstream.models.syntax.model import PRIOR_LINES, SyntaxModel
+from tellstream.models.deception.kernel import SYNTAX_PRIOR_LINES
+from tellstream.models.syntax.model import SyntaxModel
 from tellstream.models.syntax.parser import load_parser, parse
 from tellstream.models.syntax.talk import Talk, parse_sample, players_talk
 from tellstream.models.syntax.train import fit
@@ -20,7 +21,7 @@ def files():
 
 
 def shifts(model, talks):
-    return np.array([sum(map(model.evidence, talk.lines)) / (len(talk.lines) + PRIOR_LINES) for talk in talks])
+    return np.array([sum(map(model.evidence, talk.lines)) / (len(talk.lines) + SYNTAX_PRIOR_LINES) for talk in talks])
 
 
 def test_rules_are_read_off_the_dependency_tree():

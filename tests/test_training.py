@@ -22,7 +22,9 @@ def tables_of(*arguments):
     result = run("evaluate", *arguments, "--json")
     assert result.exit_code == 0, result.stderr
     tables = json.loads(result.stdout)["tables"]
-    return {table["title"]: [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]] for table in tables}
+    return {
+        table["title"]: [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]] for table in tables
+    }
 
 
 def auc_of(*arguments):

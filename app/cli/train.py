@@ -50,7 +50,9 @@ def _list_lines(trainer: "Trainer", model: "Model", path: Path, count: int) -> N
     from ...streams.tables import table_writer
 
     lines = lines_worth_labelling(trainer.data.games, model, count)
-    with table_writer(path, ("game", "n", "player", "text", "guess", "guess_p", "runner_up", "repeats", "act")) as write:
+    with table_writer(
+        path, ("game", "n", "player", "text", "guess", "guess_p", "runner_up", "repeats", "act")
+    ) as write:
         for line in lines:
             guess = (line.act, round(line.act_p, 3), line.runner_up)
             write((line.game, line.n, line.player, line.text, *guess, line.repeats, ""))

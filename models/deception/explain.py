@@ -1,6 +1,6 @@
 """Why a player's suspicion is what it is: the game is run again, and each change is put down to its event."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import takewhile
 from statistics import fmean
@@ -121,7 +121,7 @@ def _words(step: Step, player: str) -> list[Word]:
         effects = weights.about[features & ROW_MASK] * about_weight * about_scale(arrays.seats["about_mass"][seat])
     score = _decode_board(step.table.suspicion)[player]
     by_token = np.bincount(features >> OWN_BITS, effects * TEXT_UNIT * score * (1 - score))
-    by_word: dict[str, float] = Counter()
+    by_word: dict[str, float] = defaultdict(float)
     for index in np.flatnonzero(by_token):
         word = text[tokens["start"][index] : tokens["end"][index]].decode(errors="replace").lower()
         by_word[word.strip() or "(new line)"] += float(by_token[index])

@@ -33,6 +33,7 @@ from .text_kernel import MAX_MENTIONS_READ, MAX_TOKENS_READ, about_features, own
 TEXT_UNIT = 2.0**-13
 """What a weight of 1 in a text table is worth. Integers add up the same in any order."""
 SYNTAX_PRIOR_LINES = 5
+"""The syntax model shifts a player's log-odds by their lines' evidence over (lines + this)."""
 _CLOSE_VOTE = 0.7
 _LONGEST_PAUSE = 1200.0
 # However long someone talks, talk alone never outweighs a reveal.
@@ -200,7 +201,8 @@ def read_vote(
     """Counts a living player's vote, and writes the forecast on `board`. A vote for the dead is for nobody."""
     seats, room = game.seats, game.room[0]
     if voter != NOBODY and seats[voter]["alive"] and not room["ended"]:
-        _count_vote(weights, game, voter, target if target != NOBODY and seats[target]["alive"] else NOBODY, abstain, work)
+        living_target = target if target != NOBODY and seats[target]["alive"] else NOBODY
+        _count_vote(weights, game, voter, living_target, abstain, work)
     forecast(weights.forecast[room["regime"]], seats, room, work[: len(seats)], work[len(seats) :])
     _write_board(seats, work, board)
 

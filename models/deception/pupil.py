@@ -2,7 +2,7 @@
 
 import math
 from statistics import fmean, stdev
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -55,7 +55,7 @@ class Pupil:
         if self._state.format != _FORMAT:
             raise ValueError(f"the deception learner has format {self._state.format}; this release reads {_FORMAT}")
         self._word_optimiser = optim.SGD(_WORD_RATE)
-        self._table_optimiser = optim.AdaGrad(_TABLE_RATE, eps=_SETTLED_SQUARE)
+        self._table_optimiser: Any = optim.AdaGrad(_TABLE_RATE, eps=_SETTLED_SQUARE)
         self._table_optimiser.g2.update(self._state.squares)
 
     def study(self, history: History) -> Marks | None:
@@ -102,7 +102,7 @@ def _dense(weights: dict[int, float], size: int) -> np.ndarray:
     return dense
 
 
-def _step(optimiser: optim.base.Optimizer, weights: dict[int, float], gradient: np.ndarray) -> None:
+def _step(optimiser: Any, weights: dict[int, float], gradient: np.ndarray) -> None:
     keys = np.flatnonzero(gradient).tolist()
     for key in keys:
         weights.setdefault(key, 0.0)

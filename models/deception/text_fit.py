@@ -16,7 +16,7 @@ _COMMON_COUNT = 300
 
 
 class TextKind(NamedTuple):
-    index: int
+    place: int
     bits: int
     fading: float
     min_games: int
@@ -41,7 +41,7 @@ def fit_text(dossiers: Sequence[Dossier], kind: TextKind) -> tuple[np.ndarray, l
     # Common words are shrunk, so that they do not drown the rest.
     scale = (talk.sum(axis=0) + _COMMON_COUNT).astype(np.float32) ** -0.5
     talk.data *= scale[talk.indices]
-    sums = _sum_matrix(dossiers, kind, talk.shape[0])
+    sums = _sum_matrix(dossiers, kind)
     centre = sparse.block_diag([_centring(moment.alive) for _, moment in moments], format="csr", dtype=np.float32)
     alive = np.concatenate([moment.alive for _, moment in moments])
     wolves = np.concatenate([moment.wolves for _, moment in moments]).astype(np.float32)
@@ -77,10 +77,10 @@ def _talk_matrix(dossiers: Sequence[Dossier], kind: TextKind) -> tuple[sparse.cs
     games = np.zeros(1 << kind.bits, np.int32)
     for dossier in dossiers:
         used = np.zeros(len(games), bool)
-        for talk in dossier.talk[kind.index]:
+        for talk in dossier.talk[kind.place]:
             used[talk.rows] = True
         games += used
-    talks = [talk for dossier in dossiers for talk in dossier.talk[kind.index]]
+    talks = [talk for dossier in dossiers for talk in dossier.talk[kind.place]]
     rows = np.flatnonzero(games >= kind.min_games)
     if not len(rows):
         return sparse.csr_array((0, 0)), rows
@@ -89,21 +89,25 @@ def _talk_matrix(dossiers: Sequence[Dossier], kind: TextKind) -> tuple[sparse.cs
     return sparse.csr_array(data, shape=(len(talks), len(games)))[:, rows], rows
 
 
-def _sum_matrix(dossiers: Sequence[Dossier], kind: TextKind, talks: int) -> sparse.csr_array:
+def _sum_matrix(dossiers: Sequence[Dossier], kind: TextKind) -> sparse.csr_array:
     """What each `Talk` counts for in each seat's feature at each moment."""
     entries: list[tuple[float, int, int]] = []
     first_seat = first_talk = 0
     for dossier in dossiers:
         for moment in dossier.moments:
-            scales = moment.scales[kind.index].tolist()
+            scales = moment.scales[kind.place].tolist()
             entries += [
-                (kind.fading ** (moment.day - talk.day) * scales[talk.seat], first_seat + talk.seat, first_talk + number)
-                for number, talk in enumerate(dossier.talk[kind.index][: moment.talk[kind.index]])
+                (
+                    kind.fading ** (moment.day - talk.day) * scales[talk.seat],
+                    first_seat + talk.seat,
+                    first_talk + number,
+                )
+                for number, talk in enumerate(dossier.talk[kind.place][: moment.talk[kind.place]])
             ]
             first_seat += len(scales)
-        first_talk += len(dossier.talk[kind.index])
+        first_talk += len(dossier.talk[kind.place])
     values, seats, columns = zip(*entries, strict=True) if entries else ((), (), ())
-    return sparse.csr_array((np.array(values, np.float32), (seats, columns)), shape=(first_seat, talks))
+    return sparse.csr_array((np.array(values, np.float32), (seats, columns)), shape=(first_seat, first_talk))
 
 
 def _centring(alive: np.ndarray) -> np.ndarray:

@@ -67,6 +67,6 @@ def about_features(line: np.ndarray, at: int, out: np.ndarray) -> int:
 def total_weight(table: np.ndarray, features: np.ndarray) -> int:
     """A table smaller than the features' range shares its rows among them."""
     total, mask = 0, len(table) - 1
-    for feature in features:
-        total += table[feature & mask]
+    for index in range(len(features)):
+        total += int(table[features[index] & mask])
     return total

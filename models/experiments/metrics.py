@@ -65,12 +65,6 @@ def correlation(result: OutOfFold) -> float:
     return float(np.corrcoef(result.truth, result.predicted)[0, 1])
 
 
-def r_squared(result: OutOfFold) -> float:
-    """The share of variance explained. It is negative when the mean would have predicted better."""
-    variance = float(np.var(result.truth))
-    return 1 - float(np.mean((result.truth - result.predicted) ** 2)) / variance if variance else math.nan
-
-
 def _mean_over_classes(counts: np.ndarray, totals: np.ndarray) -> float:
     present = counts.sum(axis=0) + counts.sum(axis=1) > 0
     ratios = np.divide(counts.diagonal(), totals, out=np.zeros(len(counts)), where=totals > 0)

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from ..text.name_kernel import NAME
 from ..text.token_kernel import WORD
-from ..text.word_kernel import combine
+from ..text.word_kernel import combine, hash_table
 from .parts import quantised
 from .tone_data import Example
 from .tone_kernel import (
@@ -176,10 +176,4 @@ def _letters(words: list[tuple[bytes, Any]]) -> Any:
 
 
 def _row_table(keys: list[int]) -> np.ndarray:
-    table = np.zeros((1 << (2 * len(keys)).bit_length(), 2), np.uint32)
-    for row, key in enumerate(keys[1:], 1):
-        slot = key % len(table)
-        while table[slot, 0]:
-            slot = (slot + 1) % len(table)
-        table[slot] = key, row
-    return table
+    return hash_table({key: row for row, key in enumerate(keys[1:], 1)}, slots_per_key=2)

@@ -12,8 +12,6 @@ from .parser import clipped, load_parser, parse
 
 FILE = "weights.json"
 FORMAT = 1
-PRIOR_LINES = 5
-"""A player's log-odds shift by the sum of their lines' evidence over (lines + PRIOR_LINES)."""
 ANY_LINE = "line"
 _REMEMBERED_LINES = 8192
 

@@ -10,11 +10,12 @@ from scipy.special import logit
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
+from ..deception.kernel import SYNTAX_PRIOR_LINES
 from ..experiments.folds import grouped_folds
 from ..experiments.metrics import rank_auc
 from ..experiments.runner import cross_validate
 from ..training.corpus import TrainingData
-from .model import FILE, FORMAT, PRIOR_LINES, Saved, line_features
+from .model import FILE, FORMAT, Saved, line_features
 from .talk import Talk, parse_sample, players_talk
 
 _CHARACTERS = 4_000_000
@@ -52,7 +53,7 @@ def fit(data: TrainingData) -> dict[str, bytes]:
 
 def _player_features(talk: Talk, parsed: list[Counter[str]]) -> dict[str, float]:
     """What the stream would have summed by the end of the game, estimated from the sampled lines."""
-    scale = len(talk.lines) / (len(talk.lines) + PRIOR_LINES) / len(parsed)
+    scale = len(talk.lines) / (len(talk.lines) + SYNTAX_PRIOR_LINES) / len(parsed)
     sums: dict[str, float] = {}
     for counts in parsed:
         for name, value in line_features(counts).items():

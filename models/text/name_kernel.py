@@ -149,8 +149,7 @@ def _named(keys: np.ndarray, text: bytes, tokens: np.ndarray, first: int, previo
     seat, last = NOBODY, first
     following = tokens[first + 1]["word"] if first + 1 < len(tokens) else 0
     if entry["rank"] > 0 and (
-        not entry["flags"] & _COMMON
-        or _means_player(entry["flags"], entry["rank"], token["case"], previous, following)
+        not entry["flags"] & _COMMON or _means_player(entry["flags"], entry["rank"], token["case"], previous, following)
     ):
         seat = int(entry["seat"])
     index = first + 1

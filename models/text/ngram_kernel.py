@@ -3,8 +3,7 @@
 import numpy as np
 
 from ..compiled import kernel
-from .name_kernel import NAME
-from .token_kernel import LOWERED, WORD
+from .token_kernel import LOWERED
 from .word_kernel import bucket, combine
 
 MAX_WORDS = 256
@@ -43,15 +42,4 @@ def letter_ngrams(text: bytes, start: int, end: int, bits: int, out: np.ndarray,
             run = window & ((1 << 8 * size) - 1)
             out[count] = bucket(combine(run & 0xFFFFFF, run >> 24), bits)
             count += 1
-    return count
-
-
-@kernel
-def ngrams(text: bytes, line: np.ndarray, bits: int, letters: bool, out: np.ndarray) -> int:
-    """Fills `out` with the line's `word_ngrams`, then, if asked, the `letter_ngrams` of all words but players' names."""
-    count = word_ngrams(line, bits, out, 0)
-    for index in range(min(len(line), MAX_WORDS) if letters else 0):
-        token = line[index]
-        if token["kind"] == WORD and token["word"] != NAME:
-            count = letter_ngrams(text, token["start"], token["end"], bits, out, count)
     return count

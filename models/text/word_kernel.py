@@ -62,7 +62,12 @@ def word_table(classes: Iterable[tuple[Iterable[str], int]]) -> np.ndarray:
     for words, value in classes:
         for key in map(word_hash, words):
             values[key] = values.get(key, 0) | value
-    table = np.zeros((1 << (4 * len(values)).bit_length(), 2), np.uint32)
+    return hash_table(values, slots_per_key=4)
+
+
+def hash_table(values: dict[int, int], slots_per_key: int) -> np.ndarray:
+    """A table for `look_up`. Neither a hash nor a value may be zero."""
+    table = np.zeros((1 << (slots_per_key * len(values)).bit_length(), 2), np.uint32)
     for key, value in values.items():
         slot = key % len(table)
         while table[slot, 0]:

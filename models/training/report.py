@@ -73,7 +73,9 @@ def _f1(truth: np.ndarray, said: np.ndarray) -> float:
 def _acts(games: Sequence[Marked]) -> list[Cell]:
     numbers: dict[str, int] = {}
     lines = [
-        [[numbers.setdefault(act, len(numbers)) for act in line[:2]] for line in game.acts] for game in games if game.acts
+        [[numbers.setdefault(act, len(numbers)) for act in line[:2]] for line in game.acts]
+        for game in games
+        if game.acts
     ]
     if not lines:
         return []
@@ -104,7 +106,12 @@ def _calibration(title: str, outcome: str, pairs: Sequence[tuple[bool, float]]) 
     happened, given = np.array(pairs, float).reshape(-1, 2).T
     bins = np.digitize(given, _BINS[1:-1])
     rows = [
-        [f"{_BINS[b]:.1f} to {_BINS[b + 1]:.1f}", int(np.sum(bins == b)), given[bins == b].mean(), happened[bins == b].mean()]
+        [
+            f"{_BINS[b]:.1f} to {_BINS[b + 1]:.1f}",
+            int(np.sum(bins == b)),
+            given[bins == b].mean(),
+            happened[bins == b].mean(),
+        ]
         for b in np.unique(bins)
     ]
     return ResultTable(title, ("Probability", "Count", "Mean", outcome), rows)

@@ -19,6 +19,7 @@ from ..personality import train as personality
 from .corpus import LabelledGame, TrainingData
 
 TASKS = ("acts", "moves", "personality", "deception")
+_DISTINCTIVE_TALK = 100
 SEEN_PART = "trained-on.json"
 
 Parts = dict[str, bytes]
@@ -37,10 +38,15 @@ class Trainer:
     """
 
     def __init__(
-        self, data: TrainingData, base: Model, tasks: Collection[str] = TASKS, scratch: bool = False, syntax: bool = False
+        self,
+        data: TrainingData,
+        base: Model,
+        tasks: Collection[str] = TASKS,
+        scratch: bool = False,
+        syntax: bool = False,
     ) -> None:
         self.data, self.base, self.syntax = data, base, syntax
-        self.base_has_seen = not _seen_by(base).isdisjoint(map(_fingerprint, data.games))
+        self.base_has_seen = not _seen_by(base).isdisjoint(_fingerprints(data.games))
         self.from_scratch = scratch or self.base_has_seen
         self.tasks = [
             task for task in TASKS if task in tasks and any(map(_HAS_LABELS[task], data.games)) and self._can_fit(task)
@@ -72,7 +78,7 @@ class Trainer:
             on_task(SYNTAX)
             model = model.with_folder(SYNTAX, syntax.fit(data))
         seen = set() if self.rebuilds_all else _seen_by(self.base)
-        return model.with_parts({SEEN_PART: msgspec.json.encode(sorted(seen | set(map(_fingerprint, games))))})
+        return model.with_parts({SEEN_PART: msgspec.json.encode(sorted(seen | _fingerprints(games)))})
 
     def _fitted(self, task: str, data: TrainingData) -> Parts:
         if task == "deception":
@@ -99,7 +105,7 @@ def _seen_by(model: Model) -> set[str]:
     return msgspec.json.decode(model.parts.get(SEEN_PART, b"[]"), type=set[str])
 
 
-def _fingerprint(game: LabelledGame) -> str:
-    """From the game's talk, so that a renamed copy is recognised and another game with the same id is not."""
-    talk = "\n".join(event.text for _, event in game.history if isinstance(event, Message))
-    return hashlib.sha256(talk.encode()).hexdigest()[:10]
+def _fingerprints(games: Sequence[LabelledGame]) -> set[str]:
+    """From each game's talk, so that a renamed copy is recognised. Two games of a few words could match by chance."""
+    talks = ("\n".join(event.text for _, event in game.history if isinstance(event, Message)) for game in games)
+    return {hashlib.sha256(talk.encode()).hexdigest()[:12] for talk in talks if len(talk) >= _DISTINCTIVE_TALK}
