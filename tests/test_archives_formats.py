@@ -1,11 +1,13 @@
 """The traps of each format, and the options that describe a game."""
 
+import csv
 import json
 
 import pytest
 from support.archives import aiwolf_requests, convert, discord_export, discord_post, rows_of, run, said, workbook
 
 from tellstream.app.cli.archive_options import read_labelled_games
+from tellstream.app.cli.options import Failure
 from tellstream.streams.archives.options import ReadOptions
 
 
@@ -94,6 +96,26 @@ Mary Jo (10:31): fine
     assert "3 skipped" in summary
 
 
+@pytest.mark.parametrize(
+    "line", ["[bo]: yes", "<bo> yes", "[21:04] [bo]: yes", "Bo (to ana): yes", "bo(whispers): yes"]
+)
+def test_ways_to_write_a_transcripts_speaker(tmp_path, line):
+    events, _ = convert(tmp_path, "game.txt", f"ana: hi\nbo: hm\nana: so\n{line}\nbo (2): me too\n")
+    assert said(events)[2:] == [("ana", "so"), ("bo", "yes"), ("bo (2)", "me too")]
+
+
+def test_a_heading_with_narration_is_no_player(tmp_path):
+    events, _ = convert(tmp_path, "game.txt", "[ana]: hi\n[Night1]: hm\nNight 2: bo was killed\n[ana]: oh\n")
+    assert events[2]["phase"] == "night"
+    assert said(events) == [("ana", "hi"), ("Night1", "hm"), (None, "bo was killed"), ("ana", "oh")]
+
+
+@pytest.mark.parametrize("line", ["bo: hello", "@bo | hello"])
+def test_irc_talk_in_another_layout_is_not_taken_for_a_clients_line(tmp_path, line):
+    _, summary = convert(tmp_path, "den.log", f"[12:00] <ana> hi\n[12:01] {line}\n[12:02] <ana> so\n", exit_code=1)
+    assert "den.log:2: rejected: the line has no <nick>" in summary
+
+
 def test_a_table_with_line_breaks_games_and_a_channel(tmp_path):
     table = (
         'game,channel,player,text\n1,wolves,ana,"two\nlines"\n2,general,bo,hi\n,general,,who?\n1,x,ANA,a,b\n1,x,ANA,\n'
@@ -143,6 +165,19 @@ def test_a_date_that_reads_two_ways_is_never_guessed(tmp_path):
 def test_a_table_with_the_newest_row_first_is_turned_round(tmp_path):
     table = "time,player,text\n" + "".join(f"2026-03-14 10:0{n},ana,{n}\n" for n in (3, 2, 1))
     assert [text for _, text in said(convert(tmp_path, "chat.csv", table)[0])] == ["1", "2", "3"]
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_midnight_does_not_decide_which_way_a_table_runs(tmp_path, newest_first):
+    rows = ["A,23:58,ana,1", "A,00:04,bo,2", "B,23:30,ana,3", "B,00:03,bo,4"]
+    table = "\n".join(["game,time,player,text", *(reversed(rows) if newest_first else rows)])
+    assert [text for _, text in said(convert(tmp_path, "chat.csv", table)[0])] == ["1", "2", "3", "4"]
+
+
+def test_talk_that_an_export_calls_a_vote_or_an_action_is_kept(tmp_path):
+    events, summary = convert(tmp_path, "chat.csv", "type,player,text\nvote,bo,I vote ana\naction,ana,waves\n")
+    assert said(events) == [("bo", "I vote ana"), ("ana", "waves")]
+    assert "no target column" in summary
 
 
 def test_rows_can_be_other_events(tmp_path):
@@ -326,6 +361,33 @@ def test_a_table_of_predictions_can_come_back_as_acts(tmp_path, name, content):
     events, _ = convert(tmp_path, name, content, "--acts", tmp_path / "out.csv")
     predicted = [(row["n"], row["act"]) for row in rows_of(run("replay", tmp_path / name))]
     assert [(event["of"], event["act"]) for event in events[4:]] == predicted
+
+
+def test_predictions_can_come_back_as_acts_though_their_run_had_acts(tmp_path):
+    (tmp_path / "game.txt").write_text(TRANSCRIPT)
+    (tmp_path / "acts.csv").write_text("line,act\n3,question\n")
+    run("replay", tmp_path / "game.txt", "--acts", tmp_path / "acts.csv", "-o", tmp_path / "out.csv")
+    events, _ = convert(tmp_path, "game.txt", TRANSCRIPT, "--acts", tmp_path / "out.csv")
+    assert [event["of"] for event in events[4:]] == [0, 1, 2, 3]
+
+
+def test_a_teams_table_without_players_gets_a_short_error(tmp_path):
+    (tmp_path / "teams.csv").write_text("game,team\n1,wolf\n")
+    _, error = convert(tmp_path, "game.txt", TRANSCRIPT, "--teams", tmp_path / "teams.csv", exit_code=2)
+    assert "'player' or 'speaker' or 'author' or 'nick'; found 'game', 'team'" in error
+
+
+def test_training_refuses_an_output_that_is_an_input(tmp_path):
+    (tmp_path / "game.txt").write_text(TRANSCRIPT)
+    with pytest.raises(Failure, match="already an input"):
+        read_labelled_games([tmp_path / "game.txt"], ReadOptions(), tmp_path / "game.txt")
+
+
+def test_a_tie_has_no_top_suspect(tmp_path):
+    (tmp_path / "game.csv").write_text("type,player,text,team\nmessage,host,hi,\nreveal,bo,,wolf\n")
+    run("replay", tmp_path / "game.csv", "--players", "ana,bo,cy", "-o", tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as table:
+        assert [row["top_suspect"] for row in csv.DictReader(table)] == ["", "", "bo"]
 
 
 def test_training_gets_the_answers_from_tables(tmp_path):

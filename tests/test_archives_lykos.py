@@ -106,6 +106,23 @@ def test_a_lynching_that_fails_kills_nobody(tmp_path, line):
     assert not [line for line in story(convert(tmp_path, "den.log", lines)[0]) if "elimination" in line]
 
 
+@pytest.mark.parametrize(
+    ("line", "death"),
+    [
+        ("bo is not a wolf but was fatally injured.", "other"),
+        ("bo is a wolf, and is dying fast.", "other wolf"),
+        ("bo made the unfortunate mistake of guarding a wolf.", "night"),
+        ("bo made the unfortunate mistake of calling at a wolf's house.", "night"),
+        ("Sensing danger, bo shoves ana out of the way.", "other"),
+        ("eli fires at ana, but bo intervened and received the bullet.", "other"),
+        ("ana's totem strikes, but bo sacrificed their life to save eli.", "other"),
+    ],
+)
+def test_a_death_names_its_own_victim_and_team(tmp_path, line, death):
+    events, _ = convert(tmp_path, "den.log", irc_log(WELCOME, DAY, f"<@wolfbot> {line}"))
+    assert story(events)[2:] == [f"elimination bo {death}"]
+
+
 def test_a_tie_at_sunset_can_execute_two(tmp_path):
     told = ["<@wolfbot> The sun sets.", "<@wolfbot> Farewell, bo.", "<@wolfbot> And farewell, ana."]
     events, _ = convert(tmp_path, "den.log", irc_log(WELCOME, DAY, *votes("bo", "ana"), *votes("ana", "bo"), *told))

@@ -86,7 +86,8 @@ def test_one_table_with_ratings_and_no_texts_gives_the_same_scores(folder, tmp_p
         lines.append(";".join(map(str, cells)).replace(".", ","))
     (tmp_path / "all.csv").write_text("\n".join([*lines, "Total;;104;102"]))
     options = ["--game", "entry", "--splits", 100, "--quick"]
-    assert evaluate(tmp_path / "all.csv", *options, "--attribute", "r_*") == evaluate(folder, *options)
+    for columns in ("r_*", "r_daring,r_insecure"):
+        assert evaluate(tmp_path / "all.csv", *options, "--attribute", columns) == evaluate(folder, *options)
 
 
 def test_texts_alone_use_the_shipped_estimates(folder):

@@ -146,7 +146,7 @@ def _printable(problem: object) -> str:
     return visible(str(problem))
 
 
-def read_labelled_games(paths: Sequence[Path], reading: ReadOptions) -> "list[LabelledGame]":
+def read_labelled_games(paths: Sequence[Path], reading: ReadOptions, *outputs: Path | None) -> "list[LabelledGame]":
     """The games in archives of any format, with their teams and acts. Any rejected line stops the command."""
     from ...streams.archives.labelled import labelled_games
     from ...streams.corpora import CorpusError
@@ -154,7 +154,7 @@ def read_labelled_games(paths: Sequence[Path], reading: ReadOptions) -> "list[La
 
     with clear_failures(), reporting_tally() as tally:
         try:
-            games = labelled_games(archive_files(paths, reading, tally), reading, tally)
+            games = labelled_games(archive_files(paths, reading, tally, *outputs), reading, tally)
         except CorpusError as error:
             raise Failure(_printable(error)) from None
     say_summary(tally, counted(len(games), "game"))

@@ -81,6 +81,8 @@ def _matching(sheet: Sheet, patterns: Sequence[str]) -> list[int]:
     places: list[int] = []
     for pattern in patterns:
         matched = [place for place, name in enumerate(sheet.columns) if fnmatchcase(name.lower(), pattern.lower())]
+        if not matched and "," in pattern and sheet.find(pattern) is None:
+            matched = _matching(sheet, [part.strip() for part in pattern.split(",")])
         places += matched or [sheet.index(pattern)]
     return sorted(set(places))
 

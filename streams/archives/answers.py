@@ -101,7 +101,11 @@ class Acts(_Answers):
             # A line number is narrowed by its file, and a text by its speaker.
             self._narrowing = {"line": table.find("file"), "text": table.find(*PLAYER_NAMES)}
             self._game = _game_column(table, options)
+            event_type = table.find("type")
             for row in table.rows(self._reject):
+                # A table of predictions also has the labels that its run was given, and they name no message.
+                if _key_at(row, event_type) == "label":
+                    continue
                 if act := _ACT_NAMED.get(_key_at(row, act_column)):
                     by = next((name for name, place in places.items() if _key_at(row, place)), "text")
                     within = Path(_key_at(row, self._narrowing.get(by))).name

@@ -65,7 +65,7 @@ def _layout(source: Source, table: Table) -> Layout:
 
 def _required(table: Table, names: tuple[str, ...], what: str, option: str) -> int:
     try:
-        return table.index(*names[:4]) if table.find(*names) is None else table.index(*names)
+        return table.index(*names)
     except TableError as error:
         raise TableError(f"{error}; name the column of {what} with {option}") from None
 

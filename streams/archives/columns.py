@@ -9,12 +9,12 @@ import msgspec
 from msgspec import UNSET
 
 from ...schemas.codec import InvalidEvent, decode_event, encode
-from ...schemas.events import Event, Kind, Message
+from ...schemas.events import Action, Event, Kind, Message, Vote
 from ..tables import Row, Table, column_key
 from ..tables.reading import header_in
 from .people import Accounts, TypedNames, plain, typed_id
 from .source import Entry, Source
-from .times import Clock
+from .times import Clock, step_between
 
 PLAYER_NAMES = (
     *("player", "speaker", "author", "nick", "nickname", "player name", "speaker name", "author name", "username"),
@@ -30,6 +30,8 @@ TIME_NAMES = ("ts", "timestamp", "datetime", "time", "date", "created at", "sent
 _ROWS_AHEAD = 5_000
 _MAX_ROWS_REVERSED = 500_000
 _EVENT_TYPES = {kind.__struct_config__.tag: kind for kind in get_args(Event) if kind is not Message}
+# Chat exports use these two words for lines of talk, such as a /me.
+_NEEDED_COLUMN: dict[object, str] = {Vote: "target", Action: "action"}
 _JSON_FIELDS = ("players", "wolves", "names", "parts", "menu", "public", "abstain", "of", "teams", "ratings")
 _WORD_FIELDS = ("kind", "phase", "cause", "team", "act")
 
@@ -63,6 +65,9 @@ def events_in(source: Source, table: Table, layout: Layout, game: str) -> Iterat
     for line, cells in _oldest_first(source, rows, layout, clock):
         kind = layout.type is not None and _EVENT_TYPES.get(cells[layout.type].lower())
         text = plain(cells[layout.text])
+        if text and kind in _NEEDED_COLUMN and table.find(_NEEDED_COLUMN[kind]) is None:
+            source.note(line, f"a row of this type is a message, as there is no {_NEEDED_COLUMN[kind]} column")
+            kind = None
         if cells == table.columns or not (text or kind):
             source.skip(line, "repeated header" if text else "row with no text")
             continue
@@ -107,7 +112,7 @@ def _oldest_first(source: Source, rows: Iterator[Row], layout: Layout, clock: Cl
         probe.forget_time_of_day()
         if (seconds := probe.seconds(_time_in(cells, layout), line)) is not None:
             timed.append(([cells[place] for place in layout.game], seconds))
-    steps = [later - earlier for (game, earlier), (same, later) in pairwise(timed) if game == same]
+    steps = [step_between(earlier, later) for (game, earlier), (same, later) in pairwise(timed) if game == same]
     backwards, forwards = sum(step < 0 for step in steps), sum(step > 0 for step in steps)
     if backwards >= 2 and not forwards and not fault:
         ahead += islice(rows, _MAX_ROWS_REVERSED)

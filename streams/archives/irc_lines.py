@@ -17,6 +17,7 @@ _MODES = "~&@%+!\u2022 "
 _STAMPED = re.compile(rf"{STAMP}(?P<gap>\s*)")
 _SAID = re.compile(r"<[~&@%+!\u2022 ]{0,20}([^\s<>:]{1,64})(?::\S+?)?\s{0,20}>(?:[ \t]|$|(?=\S))")
 _WEECHAT_NICK = re.compile(r"[\w\[\]\\^{}|`][\w\[\]\\^{}|`.@/-]{0,63}")
+_OTHER_LAYOUT = re.compile(rf"[~&@%+]?{_WEECHAT_NICK.pattern}(?::| \|) +\S")
 _RENAMED = re.compile(r"[~&@%+]?(\S{1,64}) is now known as (\S{1,64})")
 _OWN_RENAME = re.compile(
     r"(?:-!-|--|\*{1,3})\s(?:You are now known as|You're now known as|Your nick is now) (\S{1,64})"
@@ -101,7 +102,8 @@ def irc_lines(source: Source) -> Iterator[Said | Renamed]:
         elif found:
             yield found
         else:
-            source.reject(line, "the line has neither a time stamp nor a <nick>", styled)
+            lacks = "no <nick>, but looks like talk" if stamped else "neither a time stamp nor a <nick>"
+            source.reject(line, f"the line has {lacks}", styled)
 
 
 def _with_colons(stamp: str) -> str:
@@ -134,6 +136,8 @@ def _parsed(line: int, ts: Time, gap: str | None, body: str, styled: str) -> Sai
         prefix, _, text = body.partition("\t")
         if _WEECHAT_NICK.fullmatch(nick := prefix.lstrip(_MODES)) and gap.count("\t") == 1:
             return Said(line, ts, nick, text.strip(), styled, prefix[0] in "~&@") if text else "message with no text"
+    elif gap is not None and _OTHER_LAYOUT.match(body):
+        return None
     elif gap is None:
         return "client's line, such as a join or a mode" if body.startswith("```") or not body.strip("-= ") else None
     return "client's line, such as a join or a mode"

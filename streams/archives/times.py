@@ -120,6 +120,12 @@ class Clock:
         return number
 
 
+def step_between(earlier: float, later: float) -> float:
+    """Times with no date are taken the short way round the clock, so that midnight is a small step."""
+    step = later - earlier
+    return (step + _DAY / 2) % _DAY - _DAY / 2 if max(earlier, later) < _DAY else step
+
+
 def as_ts(seconds: float | None) -> str | float | None:
     if seconds is None or not 0 <= seconds < _DATED_UNTIL:
         return None

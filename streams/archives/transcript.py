@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec import UNSET
 
 from ...schemas.events import MAX_EVENT_BYTES, Message, Phase
-from .people import TypedNames, plain
+from .people import TypedNames, name_key, plain
 from .source import Entry, Source
 from .times import STAMP, Clock
 
@@ -16,7 +16,11 @@ _SPOKEN = re.compile(
     r"(?:[-*>] |\d{1,4}[.)] )?(?:\*\*)?(?P<name>[^\s:\uff1a,;\"{}<>=#*(\[][^:\uff1a,;\"{}<>=!?\t]{0,39}?)"
     rf"(?: (?=[\[(]){STAMP})?(?:\*\*)? ?(?:\uff1a|:(?!//|\\|(?<=\d:)\d))(?:\*\*(?=\s))?\s*(?P<text>.*)"
 )
-_HEADING = re.compile(r"\W{0,80}(day|night)(?: ?\d{1,3}| (?:one|two|three|four|five|six))?\W{0,80}", re.IGNORECASE)
+_BRACKETED_NAME = re.compile(r"\[([^\[\]:]{1,40})\]:|<([^<>:/]{1,40})>:? ")
+_NAME_WITH_ASIDE = re.compile(r"(.+?) ?\([^\W\d][^()]*\)")
+_PHASE_NUMBER = r"(?: ?\d{1,3}| (?:one|two|three|four|five|six))"
+_HEADING = re.compile(rf"\W{{0,80}}(day|night){_PHASE_NUMBER}?\W{{0,80}}", re.IGNORECASE)
+_NARRATED_HEADING = re.compile(rf"(day|night)(?= ){_PHASE_NUMBER}: +(\w.*)", re.IGNORECASE)
 _ABOUT = re.compile(
     r"date|time|title|game|players|participants|roles|source|channel|location|notes?|transcript|export(ed)?( \w+)?",
     re.IGNORECASE,
@@ -36,7 +40,9 @@ def recognises(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Entry]:
     clock, names = Clock(source), TypedNames(source)
-    clock.learn_order(stamp for line in source.lines_at_hand() if (stamp := _spoken(plain(line).strip())[0]))
+    ahead = [_spoken(plain(line).strip()) for line in source.lines_at_hand()]
+    clock.learn_order(stamp for stamp, _ in ahead if stamp)
+    speakers = set(map(name_key, (*source.options.players, *(spoken["name"] for _, spoken in ahead if spoken))))
     # The last message is held, since the next line may go on with it.
     held: _Held | None = None
     begun = False
@@ -44,7 +50,8 @@ def read(source: Source) -> Iterator[Entry]:
     for line, raw in source.lines():
         text = plain(raw).strip()
         stamp, spoken = _spoken(text)
-        heading = _HEADING.fullmatch(text)
+        narrated = _NARRATED_HEADING.fullmatch(text)
+        heading = narrated or _HEADING.fullmatch(text)
         follows, last_line = line == last_line + 1, line
         if held and not (heading or stamp) and held.goes_on(raw, bool(spoken), follows):
             held.add(text)
@@ -55,9 +62,15 @@ def read(source: Source) -> Iterator[Entry]:
             held = None
         if heading:
             yield line, Phase(game=source.game, phase="day" if heading[1].lower() == "day" else "night")
+            if narrated:
+                yield line, Message(game=source.game, player=None, text=narrated[2])
         elif spoken and (begun or stamp or not _ABOUT.fullmatch(spoken["name"].strip())):
             begun = True
-            ts, player = clock.ts(stamp, line), names.player(spoken["name"], line)
+            name = spoken["name"].strip()
+            if (aside := _NAME_WITH_ASIDE.fullmatch(name)) and name_key(aside[1]) in speakers:
+                source.note(line, "words in brackets after a speaker's name were left out")
+                name = aside[1]
+            ts, player = clock.ts(stamp, line), names.player(name, line)
             held = _Held(line, Message(game=source.game, ts=UNSET if ts is None else ts, player=player, text=""))
             held.add(spoken["text"])
         else:
@@ -69,7 +82,10 @@ def read(source: Source) -> Iterator[Entry]:
 def _spoken(text: str) -> tuple[str, re.Match[str] | None]:
     """The line's time stamp, and its speaker and text if it has them."""
     stamped = _STAMPED.match(text)
-    spoken = _SPOKEN.match(text, stamped.end() if stamped else 0)
+    body = text[stamped.end() :] if stamped else text
+    if bracketed := _BRACKETED_NAME.match(body):
+        body = f"{bracketed[1] or bracketed[2]}: {body[bracketed.end() :]}"
+    spoken = _SPOKEN.match(body)
     if spoken and spoken["name"].count(" ") >= _MAX_NAME_WORDS:
         spoken = None
     return (stamped["stamp"] if stamped else (spoken and spoken["stamp"]) or ""), spoken

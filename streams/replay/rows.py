@@ -35,7 +35,9 @@ class Rows:
             record: dict[str, Any] = msgspec.json.decode(raw)
             if suspicion := record.get("suspicion"):
                 record["player_suspicion"] = suspicion.get(record.get("player"))
-                record["top_suspect"] = max(suspicion, key=suspicion.__getitem__)
+                highest = max(suspicion.values())
+                leaders = [player for player, score in suspicion.items() if score == highest]
+                record["top_suspect"] = leaders[0] if len(leaders) == 1 else None
             cells = {name: encode(it).decode() if isinstance(it, list | dict) else it for name, it in record.items()}
             cells["file"], cells["line"] = batch.file, line
             yield list(map(cells.get, self.columns))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 _SEPARATORS = re.compile(r"[\s_.:-]+")
+_NAMES_SUGGESTED = 4
 
 
 class TableError(ValueError):
@@ -53,7 +54,8 @@ class Table:
         place = self.find(*names)
         if place is None:
             found = ", ".join(repr(column[:40]) for column in self.columns[:60]) or "none"
-            raise TableError(f"{self.name}: no column is called {' or '.join(map(repr, names))}; found {found}")
+            wanted = " or ".join(map(repr, names[:_NAMES_SUGGESTED]))
+            raise TableError(f"{self.name}: no column is called {wanted}; found {found}")
         return place
 
     def __iter__(self) -> Iterator[Row]:

@@ -35,12 +35,16 @@ _FRAGMENTS: tuple[tuple[Meaning, str], ...] = (
     ("died", rf"{_WHO}{_ROLE} (?:commits suicide|has fallen over dead|gets hit by)"),
     ("died", rf"^{_WHO}{_ROLE} (?:didn't get out of bed|was mauled|ate some poison|fell into a|died (?:due|of))"),
     ("died", rf"^{_WHO} is (?:an? (?P<role>[a-z ]{{3,30}}), and is dying|not a wolf but was (?:\w+ )?fatally)"),
+    ("died", rf"^Sensing danger, {_WHO} shoves"),
+    ("died", rf"(?:but|that) {_WHO} (?:intervened and received|(?:has )?sacrificed (?:themselves|their life) to save)"),
     ("died", rf"slits {_WHO}'s throat"),
     ("died", rf"spine at {_WHO}, killing"),
     ("died", rf"{_WHO}'s gun .{{0,40}}exploded"),
     ("died", rf"is forcing {_WHO} to leave"),
     ("unmasked", r"^(?:The village has sacrificed an?|Say goodbye to the) (?P<role>[a-z ]{3,30})"),
 )
+# Someone who "is not a wolf", or who died "guarding a wolf", is no wolf.
+_SAID_OF_THEM = r"(?<!not )(?<!guarding )\b(?:an?|[Tt]he|that|unfortunate|late|dead),? "
 # The bot repeats players' words in replies and in relayed chat, so nothing in such a line is believed.
 _QUOTING = re.compile(r"(?:[^\s,]+, )*\S+(?: says)?: |\[+\w+ ?chat\]|\* ")
 
@@ -68,7 +72,7 @@ class Phrasebook:
         self._openers = ["Werewolf", *(clue for meaning, clue, _ in self._rules if meaning in ("start", "lobby"))]
         self._rules.extend((meaning, "", re.compile(pattern)) for meaning, pattern in _FRAGMENTS)
         roles = "|".join(map(re.escape, sorted(self.teams, key=len, reverse=True)))
-        self._role = re.compile(rf"\b(?:an?|[Tt]he|that|unfortunate|late|dead),? (?:gunner-)?({roles})\b")
+        self._role = re.compile(rf"{_SAID_OF_THEM}(?:gunner-)?({roles})\b(?!'s house)")
 
     def may_open_game(self, text: str) -> bool:
         for clue in self._openers:
