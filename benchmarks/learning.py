@@ -27,7 +27,7 @@ def measure(quick: bool) -> list[Row]:
         return [("learning", NO_CORPORA, "")]
     chat = [game for name in ("con", "llmafia", "onuw", "avalon") for game in read_games(GAMES / f"{name}.jsonl.gz")]
     forum = read_games(GAMES / "mafiascum.jsonl.gz")
-    start = Trainer(TrainingData(chat), Model.shipped(), ["deception"], scratch=True).fit(chat)
+    start = Trainer(TrainingData(chat), Model.shipped(), ["deception"], from_scratch=True).fit(chat)
     return [_new_community(start, forum), _random_teams(forum[: 50 if quick else 200])]
 
 

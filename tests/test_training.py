@@ -75,6 +75,28 @@ def test_no_weight_belongs_to_a_person(tmp_path):
     assert after("zorblax") == after("quixotry")
 
 
+def test_training_again_keeps_what_the_model_knew(club, tmp_path):
+    run("train", club, "-o", tmp_path / "first")
+    run("train", club, "--model", tmp_path / "first", "-o", tmp_path / "second")
+    assert Model.load(tmp_path / "second").parts["deception.npz"] == Model.shipped().parts["deception.npz"]
+
+
+def test_teams_that_list_only_the_wolves_teach_and_teams_with_none_say_so(tmp_path):
+    def trained(team):
+        game = community_game("g")
+        game[-1]["teams"] = {player: side for player, side in game[-1]["teams"].items() if side == team}
+        return run("train", archive(tmp_path / "game.jsonl", [game]), "-o", tmp_path / team)
+
+    assert trained("wolf").exit_code == 0
+    assert Model.load(tmp_path / "wolf").arrays("deception-taught.npz")["taught"].any()
+    assert "no game can teach deception" in trained("village").stderr
+
+
+def test_the_list_of_lines_never_replaces_an_input(club):
+    before = club.read_bytes()
+    assert (run("train", club, "--worth-labelling", club).exit_code, club.read_bytes()) == (2, before)
+
+
 def test_games_with_no_labels_say_what_is_missing(tmp_path):
     file = archive(tmp_path / "plain.jsonl", [community_game(f"g{n}")[:-1] for n in range(5)])
     result = run("train", file, "-o", tmp_path / "model")

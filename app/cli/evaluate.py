@@ -1,6 +1,8 @@
 """`tellstream evaluate`: cross-validates by game, or runs a study's experiments."""
 
 from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,8 +15,10 @@ from .printing import print_tables, progress_bar
 from .training_options import NO_LABELS, training_options
 
 if TYPE_CHECKING:
+    from ...models.training.judging import Marked
     from ...models.training.trainer import Trainer
 
+_MOST_ROWS = 12
 _STUDIES = ("werewolf", "restaurant", "context", "tone")
 
 
@@ -46,42 +50,60 @@ def command(
 
     `--paper werewolf` and `--paper restaurant` print those studies' tables for your games.
     """
-    from ...models.training.evaluation import cross_validate
-    from ...models.training.judging import mark
-    from ...models.training.report import report
-    from ...models.training.trainer import TASKS
-
-    games = trainer.data.games
     with progress_bar("Evaluating") as progress:
         if studies:
             tables = [table for study in studies for table in _study(study, trainer, folds, progress)]
         else:
-            groups = _groups([game.source for game in games], pools)
-            if as_is and trainer.base_has_seen:
-                raise Failure("this model was trained on some of these games, so its figures would mean nothing")
-            if not as_is and len(games) < folds:
-                raise Failure(f"{folds} folds need {folds} games or more; give fewer --folds, or --as-is")
-            if as_is:
-                marked = [mark(game, trainer.base) for game in games]
-            else:
-                marked, models, fold_of = cross_validate(trainer, folds, progress)
-                if save_folds:
-                    for number, model in enumerate(models):
-                        model.save(save_folds / f"fold-{number}")
-                    (save_folds / "folds.json").write_bytes(msgspec.json.encode(fold_of))
-            by_group = defaultdict(list)
-            for game in marked:
-                for name in groups[game.source]:
-                    by_group[name].append(game)
-            tables = report(by_group, trainer.tasks if trainer.base_has_seen else TASKS)
+            groups = _groups([game.source for game in trainer.data.games], pools)
+            marked, tasks = _as_it_is(trainer) if as_is else _out_of_fold(trainer, folds, save_folds, progress)
+            tables = _report(marked, groups, tasks)
     if not tables:
         raise Failure(NO_LABELS)
     print_tables(tables, as_json)
 
 
+def _as_it_is(trainer: "Trainer") -> "tuple[list[Marked], Collection[str]]":
+    from ...models.training.judging import mark
+
+    if trainer.base_has_seen:
+        raise Failure("this model was trained on some of these games, so its figures would mean nothing")
+    return [mark(game, trainer.base) for game in trainer.data.games], trainer.wanted
+
+
+def _out_of_fold(
+    trainer: "Trainer", folds: int, save_to: Path | None, progress: Progress
+) -> "tuple[list[Marked], Collection[str]]":
+    """The marks, and the tasks for which they are honest."""
+    from ...models.training.evaluation import cross_validate
+
+    if len(trainer.data.games) < folds:
+        raise Failure(f"{folds} folds need {folds} games or more; give fewer --folds, or --as-is")
+    if trainer.base_has_seen and not trainer.from_scratch:
+        click.echo("The starting model has seen some of these games, so each fold is fitted from scratch.", err=True)
+        trainer = replace(trainer, from_scratch=True)
+    marked, models, fold_of = cross_validate(trainer, folds, progress)
+    if save_to:
+        for number, model in enumerate(models):
+            model.save(save_to / f"fold-{number}")
+        (save_to / "folds.json").write_bytes(msgspec.json.encode(fold_of))
+    return marked, trainer.tasks if trainer.base_has_seen else trainer.wanted
+
+
+def _report(marked: "list[Marked]", groups: dict[str, list[str]], tasks: Collection[str]) -> list[ResultTable]:
+    from ...models.training.report import report
+
+    by_group = defaultdict(list)
+    for game in marked:
+        for name in groups[game.source]:
+            by_group[name].append(game)
+    return report(by_group, tasks)
+
+
 def _groups(sources: list[str], pools: tuple[str, ...]) -> dict[str, list[str]]:
     """The rows of the report in which each source counts."""
-    groups = {source: [source] for source in sources}
+    # With a file for each game, a row for each would say nothing.
+    apart = len(set(sources)) <= _MOST_ROWS
+    groups = {source: [source if apart else "all"] for source in sources}
     for pool in pools:
         for source in pool.split(","):
             if source not in groups:

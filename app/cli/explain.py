@@ -7,6 +7,7 @@ import click
 import msgspec
 
 from ...models.experiments.results import ResultTable
+from ...schemas.events import Message
 from ...schemas.explanations import Explanation
 from ...streams.archives.options import ReadOptions
 from .archive_options import ARCHIVE, archive_options, read_labelled_games
@@ -49,7 +50,8 @@ def command(
     try:
         explanation = explain(games[game].history, model, player, n, limit)
     except ValueError as error:
-        raise Failure(visible(str(error))) from None
+        speakers = {event.player for _, event in games[game].history if isinstance(event, Message) and event.player}
+        raise Failure(visible(f"{error}; the speakers are {', '.join(sorted(speakers)[:30])}")) from None
     if as_json:
         print_json(msgspec.to_builtins(explanation))
     else:

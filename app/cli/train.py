@@ -32,6 +32,8 @@ def command(trainer: "Trainer", output: Path | None, worth_labelling: Path | Non
     if output:
         if not (trainer.tasks or trainer.syntax):
             raise Failure(NO_LABELS)
+        if trainer.base_has_seen and not trainer.from_scratch:
+            click.echo("The starting model has seen some of these games. To forget them, add --from-scratch.", err=True)
         verb = "Fitting" if trainer.from_scratch else "Tuning"
         model = trainer.fit(trainer.data.games, lambda task: click.echo(f"{verb} {task}.", err=True))
         if trainer.rebuilds_all and trainer.data.corpora and (trainer.data.corpora / "oneshot").is_dir():

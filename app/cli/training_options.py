@@ -47,12 +47,11 @@ def training_options(command: Command) -> Command:
 
         warm_up(model)
         corpora = next(filter(None, map(_reference_corpora, files)), None)
-        games = read_labelled_games([path / "games" if path.resolve() == corpora else path for path in files], reading)
+        paths = [path / "games" if path.resolve() == corpora else path for path in files]
+        games = read_labelled_games(paths, reading, options.get("worth_labelling"))
         if twice := [game for game, count in Counter(game.id for game in games).items() if count > 1]:
             raise Failure(visible(f"the game {twice[0]!r} is in more than one file"))
         trainer = Trainer(TrainingData(games, corpora), model, only or _TASKS, from_scratch or bool(corpora), syntax)
-        if trainer.base_has_seen and not (from_scratch or corpora):
-            click.echo("The starting model has seen some of these games, so it is fitted from scratch.", err=True)
         try:
             return command(trainer=trainer, **options)
         except (ValueError, OSError) as error:

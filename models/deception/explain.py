@@ -135,7 +135,8 @@ def _summary(event: events.Event) -> str:
             excerpt = event.text if len(event.text) <= _EXCERPT else f"{event.text[:_EXCERPT]}…"
             return f"{event.player}: {excerpt}"
         case events.Vote():
-            return f"{event.player} voted for {event.target}" if event.target else f"{event.player} withdrew their vote"
+            otherwise = "abstained" if event.abstain else "withdrew their vote"
+            return f"{event.player} voted for {event.target}" if event.target else f"{event.player} {otherwise}"
         case events.Elimination():
             how = {"vote": "was voted out", "night": "died at night", "other": "left the game"}[event.cause]
             return f"{event.player} {how}" + (f", shown as {event.team}" if event.team else "")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...schemas.events import Elimination, GameEnd, Message, Phase
+from ...schemas.events import Elimination, GameEnd, Message, Phase, Team
 from ..engine import Engine
 from ..game_arrays import Arrays
 from ..history import History, Step, rerun
@@ -77,10 +77,8 @@ def features_of_table(game: Arrays) -> tuple[np.ndarray, np.ndarray]:
     return seats, pairs
 
 
-def wolves_of(step: Step, teams: dict) -> np.ndarray | None:
-    """Which seats are wolves. None unless all teams are known and both sides have someone alive."""
+def wolves_of(step: Step, teams: dict[str, Team]) -> np.ndarray | None:
+    """Which seats are wolves, or None unless both sides have someone alive. A host with no team is no wolf."""
     seats, players = step.table.arrays.seats, step.table.roster.players
-    if any(player not in teams for player, alive in zip(players, seats["alive"], strict=True) if alive):
-        return None
     wolves = np.array([teams.get(player) == "wolf" for player in players], bool)
     return wolves if 0 < wolves[seats["alive"]].sum() < seats["alive"].sum() else None

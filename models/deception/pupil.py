@@ -130,7 +130,7 @@ def _read(history: History, engine: Engine, teams: dict[str, Team], learn: bool)
             rows = features_of_line(arrays.seats, spoken[0], spoken[2]).own & (len(words) - 1)
             if spoken[0] not in said:
                 said[spoken[0]] = np.zeros(len(words), np.float32)
-            said[spoken[0]][rows] += 1
+            np.add.at(said[spoken[0]], rows, 1)
         elif isinstance(step.event, Phase) and step.event.phase == "day":
             said = {seat: counts * OWN_FADING for seat, counts in said.items()}
         if step.n not in judged or (wolves := wolves_of(step, teams)) is None:

@@ -12,6 +12,7 @@ from .judging import Marked
 from .scoring import summarise
 
 Groups = Mapping[str, Sequence[Marked]]
+_GAMES_FOR_INTERVAL = 5
 _BINS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9, 1.0)
 
 
@@ -41,9 +42,11 @@ def _table(
     return ResultTable(title, ("Source", *columns), rows)
 
 
-def _by_game(games: Sequence[Sequence[object]], statistic: Callable[[np.ndarray], float]) -> Interval:
-    """The statistic of the games' rows, with an interval from resampling whole games."""
+def _by_game(games: Sequence[Sequence[object]], statistic: Callable[[np.ndarray], float]) -> Cell:
+    """The statistic of the games' rows, with an interval from resampling whole games if there are enough."""
     rows = np.array([row for game in games for row in game])
+    if len(games) < _GAMES_FOR_INTERVAL:
+        return statistic(rows)
     return bootstrap(lambda picked: statistic(rows[picked]), np.repeat(range(len(games)), [*map(len, games)]), 400)
 
 
@@ -55,7 +58,8 @@ def _suspicion(games: Sequence[Marked]) -> list[Cell]:
         return []
     rest = ("auc_round1", "top1", "village_top1", "chance_top1", "brier_skill")
     area = Interval(figures["auc"], figures["auc_low"], figures["auc_high"])
-    return [int(figures["checkpoints"]), area, *map(figures.get, rest)]
+    enough = sum(bool(game.moments) for game in games) >= _GAMES_FOR_INTERVAL
+    return [int(figures["checkpoints"]), area if enough else area.value, *map(figures.get, rest)]
 
 
 def _forecasts(games: Sequence[Marked]) -> list[Cell]:
@@ -87,7 +91,7 @@ def _acts(games: Sequence[Marked]) -> list[Cell]:
 
 
 def _moves(games: Sequence[Marked]) -> list[Cell]:
-    def f1(move: str) -> Interval:
+    def f1(move: str) -> Cell:
         lines = [[(move in truth, move in said) for truth, said in game.moves] for game in games if game.moves]
         return _by_game(lines, lambda rows: _f1(*rows.T))
 

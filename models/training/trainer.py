@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import msgspec
@@ -29,28 +30,32 @@ _HAS_LABELS: dict[str, Callable[[LabelledGame], bool]] = {
     "personality": lambda game: bool(game.end and game.end.ratings),
     "deception": lambda game: bool(game.teams),
 }
+_NEEDS = {
+    "deception": "it needs talk among living wolves and villagers, with `teams` that agree with the reveals",
+    "personality": "it needs `ratings` of players, in words such as kind, rude, funny, fast or crazy",
+}
 
 
+@dataclass
 class Trainer:
-    """Tunes `base` on the games' labels, or fits from scratch. A task with no labels keeps `base`'s weights.
+    """Tunes `base` on the games' labels, or fits from scratch. A task with no labels keeps `base`'s weights."""
 
-    Games that `base` was trained on always mean fitting from scratch, or no game could be held out from the result.
-    """
+    data: TrainingData
+    base: Model
+    wanted: Collection[str] = TASKS
+    from_scratch: bool = False
+    syntax: bool = False
 
-    def __init__(
-        self,
-        data: TrainingData,
-        base: Model,
-        tasks: Collection[str] = TASKS,
-        scratch: bool = False,
-        syntax: bool = False,
-    ) -> None:
-        self.data, self.base, self.syntax = data, base, syntax
-        self.base_has_seen = not _seen_by(base).isdisjoint(_fingerprints(data.games))
-        self.from_scratch = scratch or self.base_has_seen
-        self.tasks = [
-            task for task in TASKS if task in tasks and any(map(_HAS_LABELS[task], data.games)) and self._can_fit(task)
-        ]
+    @cached_property
+    def tasks(self) -> list[str]:
+        """Those of the `wanted` that the games can teach."""
+        labelled = (task for task in TASKS if any(map(_HAS_LABELS[task], self.data.games)))
+        return [task for task in labelled if task in self.wanted and self._can_fit(task)]
+
+    @cached_property
+    def base_has_seen(self) -> bool:
+        """If so, none of these games can be held out from a model that starts from `base`."""
+        return not _seen_by(self.base).isdisjoint(_fingerprints(self.data.games))
 
     @property
     def rebuilds_all(self) -> bool:
@@ -94,10 +99,12 @@ class Trainer:
 def _tuned(task: str, model: Model, data: TrainingData) -> Parts:
     if task == "acts":
         return acts.adapt(model, data)
-    pupil = new_pupil(task, model)
+    pupil, lessons = new_pupil(task, model), 0
     for game in filter(_HAS_LABELS[task], data.games):
         last = next(place for place, (_, event) in enumerate(game.history) if event is game.end)
-        pupil.study(game.history[: last + 1])
+        lessons += pupil.study(game.history[: last + 1]) is not None
+    if not lessons:
+        raise ValueError(f"no game can teach {task}: {_NEEDS[task]}. Choose the other models with --only")
     return pupil.parts()
 
 
