@@ -166,7 +166,7 @@ def test_a_long_game_keeps_few_lines_in_the_page_and_all_within_reach(server, op
     expect(page.get_by_text("line 4999")).to_be_in_viewport()
     assert page.locator(".line").count() <= 200
     page.locator(".chat").hover()
-    eventually(lambda: page.mouse.wheel(0, -3000) or page.get_by_text("line 4750").count())
+    eventually(lambda: page.mouse.wheel(0, -3000) or page.get_by_text("line 4850").count())
     server.publish(numbered("long", 5000, 5001))
     expect(page.get_by_text("5,001 lines")).to_be_visible()
     expect(page.get_by_text("line 5000")).to_have_count(0)

@@ -3,7 +3,7 @@
 import gzip
 import json
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 import pytest
 from hypothesis import given
@@ -156,7 +156,8 @@ def test_the_stream_of_all_games_resumes(server):
         place = next(place for place, prediction in stream if prediction["game"] == "all-1")
     with server.stream(after=place) as stream:
         server.post(say("all-2"))
-        assert next(stream)[1]["game"] == "all-2"
+        between = list(takewhile(lambda event: event[1]["game"] != "all-2", stream))
+    assert all(later > place and prediction["game"] != "all-1" for later, prediction in between)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,9 @@
 import { h, patch } from "./dom.js";
 import { line } from "./lines.js";
 
-const STEP = 50;
+// Enough of the shortest lines to fill the screen twice.
+const WINDOW = Math.max(60, Math.ceil(screen.height / 12));
+const STEP = 20;
 const EDGE_PIXELS = 300;
 
 export class Chat {
@@ -11,7 +13,7 @@ export class Chat {
   /** Whether the newest line is kept in view. */
   following = true;
   #view;
-  #size;
+  #whole;
   #onFollowing;
   #rows = [];
   #from = 0;
@@ -19,13 +21,17 @@ export class Chat {
   #drawn = new WeakMap();
   #placedAt = null;
 
-  /** `size` is how many lines may be in the page. */
-  constructor(view, size, onFollowing) {
-    this.#size = size;
+  /** A game of up to `whole` lines is all in the page. */
+  constructor(view, whole, onFollowing) {
+    this.#whole = whole;
     this.#view = view;
     this.#onFollowing = onFollowing;
     this.element.onscroll = () => this.#scrolled();
     this.element.onkeydown = (event) => this.#key(event);
+  }
+
+  get #size() {
+    return this.#view.timeline.rows.length <= this.#whole ? this.#whole : WINDOW;
   }
 
   show(rows) {
@@ -47,7 +53,7 @@ export class Chat {
     );
     this.#marked = this.#rows[index]?.n;
     this.#setFollowing(false);
-    this.#draw(index - this.#size / 2);
+    this.#draw(index - (this.#size >> 1));
     const node = this.element.children[index - this.#from];
     if (node) this.#scrollTo(node.offsetTop - this.element.clientHeight / 3);
     return node;

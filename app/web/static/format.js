@@ -2,7 +2,8 @@
 
 export const percent = (share) => (share == null ? "–" : `${Math.round(share * 100)}%`);
 export const figure = (value, digits = 2) => (value == null ? "–" : value.toFixed(digits));
-export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const grouped = new Intl.NumberFormat("en").format;
+export const count = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 
 /** A change of probability, in percentage points. */

@@ -1,6 +1,6 @@
 // The page of one game. It owns the moment and the chosen player, and draws each panel from them.
 
-import { chart } from "./chart.js";
+import { Chart } from "./chart.js";
 import { Chat } from "./chat.js";
 import { corrector } from "./corrector.js";
 import { h, patch, perFrame } from "./dom.js";
@@ -61,14 +61,9 @@ export function gamePage(source, id, signal) {
   const chat = new Chat(view, source.live ? 200 : 1000, redraw);
   chat.following = source.live;
   const evidence = new Evidence(view, (player, n) => source.explain(id, player, n));
-  const [header, verdict, chatHead, plot, position] = [
-    "header.game-head",
-    "div.tiles",
-    "div",
-    "div.plot",
-    "div.position",
-  ].map((spec) => h(spec));
-  const [left, right, timeHead] = [h("section.card"), h("section.card"), h("div")];
+  const chart = new Chart(view);
+  const [header, verdict, position] = [h("header.game-head"), h("div.tiles"), h("div.position")];
+  const [left, right, chatHead, timeHead] = [h("section.card"), h("section.card"), h("div"), h("div")];
   const slider = h("input", {
     type: "range",
     min: 0,
@@ -84,7 +79,7 @@ export function gamePage(source, id, signal) {
     h("section.card.transcript", chatHead, chat.element, latest, menu),
     h(
       "div.analysis",
-      h("section.card.time", timeHead, plot, h("div.slider", slider), position),
+      h("section.card.time", timeHead, chart.element, h("div.slider", slider), position),
       verdict,
       h("div.pair", left, right, evidence.element),
     ),
@@ -118,7 +113,8 @@ export function gamePage(source, id, signal) {
       timeHead,
       werewolf ? cardHead("Suspicion over time", h("small", "✕ death   | vote   ▒ night")) : cardHead("Timeline"),
     );
-    patch(plot, werewolf && chart(view, state, plot.clientWidth));
+    chart.element.hidden = !werewolf;
+    if (werewolf && chart.width) chart.show(state);
     slider.max = timeline.rows.length - 1;
     slider.value = state.moment;
     slider.setAttribute("aria-valuetext", place);
@@ -176,8 +172,8 @@ export function gamePage(source, id, signal) {
     redraw();
   }
 
-  const resized = new ResizeObserver(redraw);
-  resized.observe(plot);
+  const resized = new ResizeObserver(([{ contentRect }]) => ((chart.width = contentRect.width), redraw()));
+  resized.observe(chart.element);
   signal.addEventListener("abort", () => resized.disconnect());
   source.watchGame(id, found, signal);
   source.follow(id, arrived, signal);

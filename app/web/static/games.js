@@ -1,7 +1,7 @@
 // All games, those that most need attention first.
 
 import { h, patch } from "./dom.js";
-import { ago, capital, count, gameLink, own, percent } from "./format.js";
+import { ago, capital, count, gameLink, grouped, own, percent } from "./format.js";
 import { dismissButton } from "./game-header.js";
 import { verdictLine, verdictTiles } from "./verdict.js";
 import { alertLink, empty, meter, statusBadge } from "./widgets.js";
@@ -56,7 +56,7 @@ export function gamesPage(source, signal) {
         "button",
         { "aria-pressed": show === query.show, onclick: () => ask({ show, limit: PAGE }) },
         show === "live" && !source.live ? "Unfinished" : label,
-        h("span.count", counts[show].toLocaleString("en")),
+        h("span.count", grouped(counts[show])),
       );
     patch(tiles, verdict && verdictTiles(verdict));
     patch(filters, Object.entries(FILTERS).map(filter));
