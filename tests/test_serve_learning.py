@@ -1,5 +1,6 @@
 """Learning, versions and rollback in `serve`, on a simulated community whose wolves give themselves away."""
 
+import asyncio
 import json
 import sys
 from pathlib import Path
@@ -11,6 +12,8 @@ from support.simulated import werewolf_game
 
 from tellstream.app.cli import main
 from tellstream.models import Analyzer, Model
+from tellstream.streams.kafka.settings import KafkaSettings
+from tellstream.streams.kafka.shelf import open_shelf
 
 
 def telling_game(game):
@@ -96,3 +99,24 @@ def test_an_unknown_version_or_folder_is_refused(taught, tmp_path):
     assert (unknown.exit_code, "no model version" in unknown.output) == (2, True)
     empty = models(Server(tmp_path))
     assert (empty.exit_code, "holds no model versions" in empty.output) == (2, True)
+
+
+@pytest.mark.kafka
+def test_a_rollback_on_kafka(kafka, prefix):
+    first, second = Model({"part": b"1"}), Model({"part": b"2"})
+
+    async def promote():
+        async with open_shelf(KafkaSettings(kafka, prefix)) as shelf:
+            shelf.adopt(first)
+            shelf.put(second)
+            shelf.activate(second.version, "better")
+            await shelf.save()
+
+    def run(*arguments):
+        return CliRunner().invoke(main, ["models", "--kafka", kafka, "--prefix", prefix, *arguments])
+
+    assert "holds no model versions" in run().output
+    asyncio.run(promote())
+    assert json.loads(run("--json").output)["serving"] == second.version
+    assert run("rollback").exit_code == 0
+    assert json.loads(run("--json").output)["serving"] == first.version

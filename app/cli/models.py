@@ -51,7 +51,10 @@ def list_versions(as_json: bool, **place: Any) -> None:
 
     models = _with_shelf(lambda shelf: describe_models(shelf, {}), **place)
     if as_json:
-        print_json(msgspec.to_builtins(models))
+        # Accuracy by version comes from the server's history, and is at its /models.
+        fields = ("version", "serving", "added_at", "reason")
+        versions = [{name: getattr(it, name) for name in fields} for it in models.versions]
+        print_json(msgspec.to_builtins(models) | {"versions": versions})
         return
     versions = [(it.version, "serving" if it.serving else "", _spell(it.added_at), it.reason) for it in models.versions]
     standings = [msgspec.structs.astuple(standing) for standing in models.standings]
