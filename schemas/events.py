@@ -19,8 +19,7 @@ Kind = Literal["werewolf", "restaurant", "chat"]
 Team = Literal["wolf", "village", "other"]
 
 # Integer ids are valid on the wire; the decoder turns them into strings.
-Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID_LENGTH, extra_json_schema={"type": ["string", "integer"]})]
-Name = Annotated[str, Meta(extra_json_schema={"type": ["string", "integer"]})]
+Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID_LENGTH)]
 Seq = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 TeamSize = Annotated[int, Meta(ge=0, le=MAX_PLAYERS)]
 Absent = UnsetType | None
@@ -31,7 +30,7 @@ class BaseEvent(Struct, tag_field="type", kw_only=True, gc=False):
     seq: Annotated[Seq | None, Meta(description="Unique within the game. It makes a retry harmless.")] = None
     ts: Annotated[str | int | float | Absent, Meta(description="RFC 3339, or Unix seconds or milliseconds.")] = UNSET
     channel: Annotated[
-        Name | Absent,
+        str | Absent,
         Meta(description="The event is private unless this is absent, `public` or in `game_start.public`."),
     ] = UNSET
 
@@ -45,7 +44,7 @@ class GameStart(BaseEvent, tag="game_start", kw_only=True):
     names: Annotated[dict[str, str] | Absent, Meta(description="Player id to display name.")] = UNSET
     parts: Annotated[dict[str, str] | Absent, Meta(description="Player id to public part, such as waitress.")] = UNSET
     menu: list[str] | Absent = UNSET
-    public: Annotated[list[Name] | Absent, Meta(description="The channels that every player can read.")] = UNSET
+    public: Annotated[list[str] | Absent, Meta(description="The channels that every player can read.")] = UNSET
 
 
 class Message(BaseEvent, tag="message", kw_only=True):
@@ -60,8 +59,8 @@ class Action(BaseEvent, tag="action", kw_only=True):
 
     player: Id
     action: str
-    object: Name | Absent = UNSET
-    target: Name | Absent = UNSET
+    object: str | Absent = UNSET
+    target: str | Absent = UNSET
 
 
 class Phase(BaseEvent, tag="phase", kw_only=True):

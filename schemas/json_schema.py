@@ -30,16 +30,16 @@ def components(ref_template: str = "#/$defs/{name}", more: Iterable[type] = ()) 
     return named
 
 
-def _allow_integer_ids(node: Any, channel: bool = False) -> None:
-    """The types hold ids and channels as strings, but the decoder also takes integers."""
+def _allow_integer_ids(node: Any, is_name: bool = False) -> None:
+    """The types hold ids, channels and objects as strings, but the decoder also takes integers."""
     if isinstance(node, dict):
-        if node.get("type") == "string" and (channel or node.get("maxLength") == MAX_ID_LENGTH):
+        if node.get("type") == "string" and (is_name or node.get("maxLength") == MAX_ID_LENGTH):
             node["type"] = ["string", "integer"]
         for name, child in node.items():
-            _allow_integer_ids(child, channel or name in ("channel", "public"))
+            _allow_integer_ids(child, is_name or name in ("channel", "public", "object", "target"))
     elif isinstance(node, list):
         for child in node:
-            _allow_integer_ids(child, channel)
+            _allow_integer_ids(child, is_name)
 
 
 def json_schema(name: str | None = None) -> dict[str, Any]:
