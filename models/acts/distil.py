@@ -11,7 +11,7 @@ from ..model import pack_arrays
 from ..network.learner import features_of, scores_of
 from ..training.corpus import TrainingData
 from .lines import Said
-from .material import Texts, labelled_lessons, sentences
+from .material import Texts, labelled_lessons, sentences, written_lessons
 from .teacher import Teacher
 from .train import fit_network
 
@@ -30,7 +30,7 @@ class Piece(NamedTuple):
 def distil(data: TrainingData, lines: int = LINES) -> bytes:
     """The teacher's labels. No game with act labels of its own is read, by the teacher or in choosing lines."""
     unjudged = TrainingData([game for game in data.games if not game.acts], data.corpora)
-    lessons = labelled_lessons(Texts(unjudged))
+    lessons = written_lessons() + labelled_lessons(Texts(unjudged))
     teacher = Teacher()
     teacher.learn([said.text for said, _ in lessons], [int(chances.argmax()) for _, chances in lessons])
     pieces = choose(unjudged, lines)

@@ -105,9 +105,13 @@ def _text_corpora(folder: Path) -> Iterator[tuple[str, dict[int, str]]]:
             yield "goemotions", dict(enumerate(row.partition("\t")[0] for row in rows))
 
 
+def written_lessons() -> list[Lesson]:
+    return [lesson for game in written_for_training() for lesson in own_lessons(game)]
+
+
 def labelled_lessons(texts: Texts) -> list[Lesson]:
-    """The extra labels on corpus text, and the written dialogues."""
-    lessons = [lesson for game in written_for_training() for lesson in own_lessons(game)]
+    """The extra labels on corpus text."""
+    lessons = []
     for labels in msgspec.json.Decoder(_Labels).decode_lines((DATA / "labels.jsonl").read_bytes()):
         acts = dict(zip(labels.keys, map(int, labels.acts), strict=True))
         lessons += [certain(said, acts[key]) for key, said in texts.find(labels.of, acts).items()]

@@ -17,7 +17,7 @@ from . import NO_CORRECTIONS, PART
 from .context_kernel import CUE_COUNT, CUE_VALUES
 from .kernel import Weights
 from .listening import listen
-from .material import Lesson, Texts, labelled_lessons, noise_lessons, own_lessons, taught_lessons
+from .material import Lesson, Texts, labelled_lessons, noise_lessons, own_lessons, taught_lessons, written_lessons
 from .noise import retyped
 from .pupil import Pupil
 
@@ -27,6 +27,7 @@ _BITS, _WIDTH = 16, 64
 _RATES = Rates(rows=0.3, head=0.03, word_dropout=0.1, feature_dropout=0.2, lane_dropout=0.2)
 _EPOCHS = 5
 _TUNING_EPOCHS = 3
+_MEMORY_KEPT = 0.1
 
 
 def fit(data: TrainingData) -> dict[str, bytes]:
@@ -46,18 +47,23 @@ def adapt(model: Model, data: TrainingData) -> dict[str, bytes]:
 def fit_network(data: TrainingData, folds: int = 3, taught: bool = True) -> tuple[Network, Judged]:
     """The network, and the labelled games as scored by networks that were tuned without them."""
     games, texts, course = trainable(data.games), Texts(data), _Course()
+    written = course.add(written_lessons(), retyped_share=1)
     labelled = course.add(labelled_lessons(texts), retyped_share=1)
     noise = course.add(noise_lessons(), retyped_share=0)
-    general = np.concatenate([labelled, noise, course.add(taught_lessons(texts) if taught else [], retyped_share=0.3)])
+    general = np.concatenate(
+        [written, labelled, noise, course.add(taught_lessons(texts) if taught else [], retyped_share=0.3)]
+    )
     own = {game.id: course.add(own_lessons(game), retyped_share=1) for game in games}
     learner = Learner.untrained(course.features, len(ACTS), _BITS, _WIDTH)
     examples = learner.examples(course.features, np.array(course.chances))
     learner.study(examples, general, _EPOCHS, _RATES)
+    learner.loosen(_MEMORY_KEPT)
 
     def tuned(games: list[LabelledGame]) -> Network:
         copy, lines = learner.copy(), np.concatenate([general[:0], *(own[game.id] for game in games)])
-        # As many general lessons are mixed in, so that they are not forgotten.
-        copy.study(examples, np.concatenate([lines, copy.rng.choice(general, len(lines))]), _TUNING_EPOCHS, _RATES)
+        # Other lessons are mixed in so that they are not forgotten, above all the only restaurant and chat-room talk.
+        reminders = [copy.rng.choice(general, len(lines)), written]
+        copy.study(examples, np.concatenate([lines, *reminders]), _TUNING_EPOCHS, _RATES)
         return copy.network()
 
     parts = [part for seen, unseen in split_by_game(games, folds) for part in _judge(tuned(seen), unseen)]

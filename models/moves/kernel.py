@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiled import kernel
+from ..network.feature_kernel import TAIL
 from ..network.kernel import Network, add_cues, run
 from ..text.token_kernel import NOBODY
 from .role_kernel import NONE, accused_in, claimed_role
@@ -75,7 +76,7 @@ def _note_people(line: np.ndarray, room: Any, speaker: int) -> None:
     if room["move_speaker"] != speaker + 1:
         room["move_listener"] = room["move_speaker"]
         room["move_speaker"] = speaker + 1
-    for token in line:
+    for token in line[-TAIL:]:
         if token["seat"] != NOBODY:
             room["move_topic"] = token["seat"] + 1
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from ..compiled import kernel
+from ..network.feature_kernel import token_read, tokens_read
 from ..text.token_kernel import BREAK, MARK, NOBODY
 from ..text.word_kernel import look_up, word_table
 
@@ -31,7 +32,6 @@ NONE = -2
 _DEFENCE = -5
 _SHORT_LINE = 12
 _REACH = 6
-_MAX_READ = 400
 
 
 @kernel
@@ -59,7 +59,8 @@ def _before(line: np.ndarray, index: int, reach: int) -> int:
 def claimed_role(line: np.ndarray) -> tuple[int, int]:
     """The index in ROLES of the role that the speaker gives themselves, or -1, and how plainly, from 0 to 7."""
     best, best_fit = -1, 0
-    for index in range(min(len(line), _MAX_READ)):
+    for place in range(tokens_read(line)):
+        index = token_read(line, place)
         role = (_flags(line, index) & _ROLE) - 1
         if role < 0:
             continue
@@ -121,7 +122,8 @@ def accused_in(line: np.ndarray, speaker: int, listener: int, topic: int) -> tup
     first = second = named = NOBODY
     best = previous = -1
     defends = False
-    for index in range(min(len(line), _MAX_READ)):
+    for place in range(tokens_read(line)):
+        index = token_read(line, place)
         seat, flags = int(line[index]["seat"]), _flags(line, index)
         if seat != NOBODY:
             named = seat

@@ -10,7 +10,7 @@ from scipy.special import log_softmax
 
 from .kernel import Network
 
-_PENALTY = 12.0
+_PENALTY = 30.0
 _SCALE_PENALTY = 5.0
 
 

@@ -29,6 +29,17 @@ _CONSONANT_BITS[list(b"bcdfghjklmnpqrstvwxyz")] = 1 << np.arange(21)
 
 
 @kernel
+def tokens_read(line: np.ndarray) -> int:
+    return min(len(line), HEAD + TAIL)
+
+
+@kernel
+def token_read(line: np.ndarray, place: int) -> int:
+    """The index in the line of one of the `tokens_read`."""
+    return place if place < HEAD else place + len(line) - tokens_read(line)
+
+
+@kernel
 def _stop(text: bytes, line: np.ndarray, index: int) -> int:
     """Which kind of sentence ending this token is, or 0."""
     return int(_STOPS[text[line[index]["start"]]])

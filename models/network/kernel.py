@@ -13,6 +13,7 @@ from ..compiled import kernel
 from ..memory import prefetch
 from ..text.word_kernel import bucket
 from .feature_kernel import MAX_FEATURES, SLOTS, describe
+from .vector_kernel import LANES, dot, pool_token
 
 MAX_WIDTH = 128
 MAX_HEAD = 255
@@ -38,30 +39,7 @@ def _find_rows(checks: np.ndarray, features: np.ndarray, found: np.ndarray) -> N
         place = np.uint32(bucket(feature, 32) * len(checks) >> 32)
         # Arithmetic, since a branch here would often be mispredicted.
         unknown = len(checks) + (index & SLOTS - 1)
-        found[index] = unknown + (int(place) - unknown) * (checks[place] == feature & 0xFFFF)
-
-
-@kernel
-def _pool(rows: np.ndarray, found: np.ndarray, peaks: np.ndarray, sums: np.ndarray) -> None:
-    peaks[:] = 0
-    sums[:] = 0
-    for at in range(0, len(found), SLOTS):
-        # Spelled out, because only a loop with no inner one becomes vector instructions.
-        a, b, c, d = rows[found[at]], rows[found[at + 1]], rows[found[at + 2]], rows[found[at + 3]]
-        e, f, g, h = rows[found[at + 4]], rows[found[at + 5]], rows[found[at + 6]], rows[found[at + 7]]
-        for lane in range(len(peaks)):
-            total = np.int16(a[lane] + b[lane] + c[lane] + d[lane] + e[lane] + f[lane] + g[lane] + h[lane])
-            value = np.uint16(max(total, np.int16(0)))
-            peaks[lane] = max(peaks[lane], value)
-            sums[lane] += value
-
-
-@kernel
-def _dot(weights: np.ndarray, values: np.ndarray) -> int:
-    total = np.int32(0)
-    for lane in range(len(values)):
-        total = np.int32(total + weights[lane] * values[lane])
-    return int(total)
+        found[index] = unknown + (np.int64(place) - unknown) * (checks[place] == feature & 0xFFFF)
 
 
 @kernel
@@ -79,11 +57,18 @@ def score(network: Network, features: np.ndarray, work: np.ndarray) -> None:
     for row in found:
         prefetch(network.rows, row)
     peaks, sums = pooled[:width], pooled[width : 2 * width]
-    _pool(network.rows, found, peaks, sums)
+    for lane in range(2 * width):
+        pooled[lane] = 0
+    for first in range(0, len(features), SLOTS):
+        for lane in range(0, width, LANES):
+            pool_token(network.rows, found, first, lane, peaks, sums)
     share = sum_share(len(features) // SLOTS)
     for output in range(outputs):
-        weights = network.head[output]
-        total = _dot(weights[:width], peaks) + share * _dot(weights[width:], sums)
+        of_peaks = of_sums = 0
+        for lane in range(0, width, LANES):
+            of_peaks += dot(network.head, 2 * output * width + lane, peaks, lane)
+            of_sums += dot(network.head, (2 * output + 1) * width + lane, sums, lane)
+        total = of_peaks + share * of_sums
         work[output] = network.bias[output] + network.bias[outputs] * total
 
 

@@ -72,6 +72,11 @@ class Learner:
     def copy(self) -> Self:
         return deepcopy(self)
 
+    def loosen(self, share: float) -> None:
+        """Keeps only this share of AdaGrad's memory, so that well-worn rows can move again on new material."""
+        for squares in (self.net.row_squares, self.net.head_squares):
+            squares[:] = squares * share + _FIRST_SQUARE
+
     def examples(self, lines: Sequence[np.ndarray], targets: np.ndarray) -> Examples:
         features = np.concatenate([np.empty(0, np.uint32), *lines]).reshape(-1, SLOTS)
         places = buckets_of(features, len(self.checks).bit_length() - 1)

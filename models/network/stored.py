@@ -5,6 +5,7 @@ import numpy as np
 from ..model import Model, ModelError
 from .feature_kernel import SLOTS
 from .kernel import MAX_WIDTH, Network
+from .vector_kernel import LANES
 
 NETWORK_FORMAT = 1
 _CACHE_LINE = 64
@@ -25,7 +26,7 @@ def read_network(model: Model, part: str, outputs: int, **others: tuple[int, ...
             f"the model's part {part} has format {arrays.get('format')}; this release reads {NETWORK_FORMAT}"
         )
     buckets = np.size(arrays.get("checks", ()))
-    width = min(np.size(arrays.get("head", ())) // (2 * outputs), MAX_WIDTH)
+    width = min(np.size(arrays.get("head", ())) // (2 * outputs), MAX_WIDTH) // LANES * LANES
     expected = {
         "checks": ((1 << max(buckets.bit_length() - 1, 1),), np.uint16),
         "rows": ((buckets + SLOTS, width), np.int8),
