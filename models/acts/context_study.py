@@ -20,15 +20,15 @@ from ..network.context import Judged, fit_context
 from ..training.corpus import LabelledGame, TrainingData, fold_numbers
 from .context_kernel import CUE_COUNT, CUE_VALUES
 from .lines import said_in
-from .train import fit_network, trainable
+from .train import CUES_USED, fit_network, trainable
 
 TITLE = "Speech acts: what context adds"
-_COLUMNS = ("Context", "Accuracy", "Gain", "Gain with 3 or more speakers", "Log loss")
+_COLUMNS = ("Context", "Accuracy", "Gain", "Gain with 3 or more speakers", "Fall in log loss")
 _CUE_SETS = {
-    "the previous acts, as learned weights": (0, 1),
-    "and who spoke last": (0, 1, 2, 3, 4),
-    "and who was addressed": (0, 1, 2, 3, 4, 5, 6),
-    "and the line's place and the pause (the default model)": tuple(range(CUE_COUNT)),
+    "the previous two acts, as learned weights": 2,
+    "and who spoke last (the default model)": CUES_USED,
+    "and who was addressed": 7,
+    "and the line's place and the pause": CUE_COUNT,
 }
 _PAST_SHARE = 0.5
 _WORD_BITS = 16
@@ -44,7 +44,7 @@ def study(data: TrainingData, folds: int) -> list[ResultTable]:
     crowds = [game.id for game in games if len({said.speaker for said in said_in(game.history)}) > 2]
     compare = partial(_compare, lines, np.isin(lines.games, crowds))
     note = (
-        f"{len(lines.truth):,} lines of {len(games):,} games, in {len(splits)} folds by game. Gains are in accuracy "
+        f"{len(lines.truth):,} lines of {len(games):,} games, in {len(splits)} folds by game. Gains are "
         "over the first row, with 95% intervals from resampling games."
     )
     return [
@@ -65,12 +65,10 @@ def _with_network(lines: Judged, splits: Sequence[Fold]) -> dict[str, np.ndarray
             result[test] = scores(lines.take(train), lines.take(test))
         return result
 
-    def with_cues(used: Sequence[int], train: Judged, test: Judged) -> np.ndarray:
-        # A cue held at one value is only an offset, so every row has the same freedom to calibrate.
-        train, test = (part._replace(cues=part.cues * np.isin(np.arange(CUE_COUNT), used)) for part in (train, test))
-        return fit_context(train, CUE_VALUES).apply(test)
+    def with_cues(used: int, train: Judged, test: Judged) -> np.ndarray:
+        return fit_context(train, CUE_VALUES, used).apply(test)
 
-    plain = out_of_fold(partial(with_cues, ()))
+    plain = out_of_fold(partial(with_cues, 0))
     return {
         "none": plain,
         "the study's idea: times P(act | previous act)": plain + out_of_fold(partial(_transitions, False)),
@@ -112,19 +110,18 @@ def _bag_of_words(lines: list[tuple[bytes, np.ndarray]]) -> Any:
 
 
 def _compare(lines: Judged, crowded: np.ndarray, scores: dict[str, np.ndarray], losses: bool) -> list[list[Cell]]:
-    right = {name: values.argmax(axis=1) == lines.truth for name, values in scores.items()}
+    everywhere = np.ones_like(crowded)
+    right = {name: (values.argmax(axis=1) == lines.truth).astype(float) for name, values in scores.items()}
+    likely = {name: log_softmax(values, axis=1)[np.arange(len(values)), lines.truth] for name, values in scores.items()}
 
-    def gain(name: str, among: np.ndarray) -> Cell:
-        change = (right[name].astype(int) - right["none"])[among]
+    def gain(figures: dict[str, np.ndarray], name: str, among: np.ndarray) -> Cell:
+        change = (figures[name] - figures["none"])[among]
         if name == "none" or not len(change):
             return None
         return bootstrap(lambda rows: float(change[rows].mean()), lines.games[among])
 
-    def loss(name: str) -> float:
-        return float(-log_softmax(scores[name], axis=1)[np.arange(len(lines.truth)), lines.truth].mean())
-
     return [
-        [name, float(right[name].mean()), gain(name, np.ones_like(crowded)), gain(name, crowded)]
-        + [loss(name)] * losses
+        [name, float(right[name].mean()), gain(right, name, everywhere), gain(right, name, crowded)]
+        + ([gain(likely, name, everywhere)] if losses else [])
         for name in scores
     ]

@@ -15,7 +15,7 @@ from .material import Texts, labelled_lessons, sentences, written_lessons
 from .teacher import Teacher
 from .train import fit_network
 
-LINES = 120_000
+LINES = 70_000
 _MAX_WORDS = 18
 _SHARES = 31
 

@@ -23,8 +23,10 @@ from .pupil import Pupil
 
 EVALUATION_ONLY = ("mrda", "oasis", "multicat")
 """Corpora that people labelled in other schemes. They are checks, and are never trained on."""
+CUES_USED = 5
+"""The previous acts and who spoke last. The later cues do not gain in the context study."""
 _BITS, _WIDTH = 16, 64
-_RATES = Rates(rows=0.3, head=0.03, word_dropout=0.1, feature_dropout=0.2, lane_dropout=0.2)
+_RATES = Rates(rows=0.3, head=0.03, word_dropout=0.05, feature_dropout=0.12, lane_dropout=0.1)
 _EPOCHS = 5
 _TUNING_EPOCHS = 3
 _MEMORY_KEPT = 0.1
@@ -33,7 +35,7 @@ _MEMORY_KEPT = 0.1
 def fit(data: TrainingData) -> dict[str, bytes]:
     """The act model's parts, from scratch."""
     network, judged = fit_network(data)
-    context = fit_context(judged, CUE_VALUES)
+    context = fit_context(judged, CUE_VALUES, CUES_USED)
     return {PART: pack_arrays(**network_arrays(context.calibrated(network)), cues=context.table)}
 
 
@@ -44,7 +46,7 @@ def adapt(model: Model, data: TrainingData) -> dict[str, bytes]:
     return pupil.parts()
 
 
-def fit_network(data: TrainingData, folds: int = 3, taught: bool = True) -> tuple[Network, Judged]:
+def fit_network(data: TrainingData, folds: int = 5, taught: bool = True) -> tuple[Network, Judged]:
     """The network, and the labelled games as scored by networks that were tuned without them."""
     games, texts, course = trainable(data.games), Texts(data), _Course()
     written = course.add(written_lessons(), retyped_share=1)

@@ -22,7 +22,7 @@ from .material import recast, with_extra_labels, written_lines
 _BITS, _WIDTH = 15, 32
 _RATES = Rates(rows=0.2, head=0.03, word_dropout=0.12, feature_dropout=0.25, lane_dropout=0.2)
 _EPOCHS = 6
-_INNER_FOLDS = 4
+_INNER_FOLDS = 5
 _MIN_MOVES = 50
 
 

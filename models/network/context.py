@@ -43,10 +43,15 @@ class Context(NamedTuple):
         return network._replace(bias=network.bias * self.scale)
 
 
-def fit_context(lines: Judged, values: int) -> Context:
-    """Logistic regression on cues below `values`. With few lines, the result stays near the network's own scores."""
+def fit_context(lines: Judged, values: int, used: int | None = None) -> Context:
+    """Logistic regression on cues below `values`: all of them, or the first `used`.
+
+    With few lines, the result stays near the network's own scores.
+    """
     scores, (count, cues), classes = lines.scores, lines.cues.shape, lines.scores.shape[1]
-    cells = (np.arange(cues) * values + lines.cues).ravel()
+    # A cue that is not used is held at one value, which leaves it as a plain offset.
+    heeded = np.arange(cues) < (cues if used is None else used)
+    cells = (np.arange(cues) * values + lines.cues * heeded).ravel()
     present = csr_array((np.ones(len(cells)), cells, np.arange(count + 1) * cues), (count, cues * values))
     truth = np.eye(classes)[lines.truth]
 
@@ -60,4 +65,6 @@ def fit_context(lines: Judged, values: int) -> Context:
 
     start = np.append(1.0, np.zeros(cues * values * classes))
     weights = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
-    return Context(float(weights[0]), weights[1:].reshape(cues, values, classes))
+    table = weights[1:].reshape(cues, values, classes)
+    table[~heeded] = table[~heeded, :1]
+    return Context(float(weights[0]), table)
