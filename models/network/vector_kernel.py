@@ -32,7 +32,7 @@ def _pool_token(typing: Any, rows: Any, found: Any, first: Any, lane: Any, peaks
         def address(argument: int, offset: Any, item: Any) -> Any:
             return _address(context, builder, signature.args[argument], values[argument], offset, item)
 
-        width = builder.extract_value(context.make_array(rows)(context, builder, values[0]).shape, 0)
+        width = builder.extract_value(context.make_array(rows)(context, builder, values[0]).shape, 1)
         total = zeros = ir.Constant(_SHORTS, None)
         for slot in range(SLOTS):
             number = builder.load(address(1, builder.add(values[2], values[2].type(slot)), ir.IntType(32)))
