@@ -4,7 +4,8 @@
 #   deploy/kafka.sh [PORT] [DATA_FOLDER] [SETTING=VALUE ...]
 #   deploy/kafka.sh --fetch     download only, and print the folder of jars
 #
-# The controller listens on PORT+1. Starting again with the same folder keeps the topics.
+# The controller listens on PORT+1. Starting again with the same folder keeps the topics. KAFKA_HEAP sets the heap
+# (default 512m), and KAFKA_JIT_LEVEL=1 trades top speed for a quicker start.
 set -euo pipefail
 
 version=4.1.1

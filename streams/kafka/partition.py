@@ -27,10 +27,11 @@ BATCH = 5000
 # The event loop gets a turn this often, so that heartbeats are on time with any model.
 _TURN_SECONDS = 0.02
 _STATE_RECORDS_A_TURN = 250
-# A snapshot is due after this much work, which a restore would have to do again, or after this long.
-_SNAPSHOT_WORK_SECONDS = 1.0
+# A snapshot is due after a partition's share of this much work, which a restore would do again, or after this long.
+_SNAPSHOT_WORK_SECONDS = 3.0
 _SNAPSHOT_SECONDS = 30.0
-_TOP_UP_MS = 5
+_TOP_UP_MS = 15
+_IDLE_MS = 250
 
 
 @dataclass
@@ -66,15 +67,19 @@ class Partition:
         reader, place = self.reader, self.place
         if await reader.position(place) != start:
             reader.seek(place, start)
-        records = (await reader.getmany(timeout_ms=250, max_records=BATCH)).get(place, [])
-        if 0 < len(records) < BATCH:
+        records = (await reader.getmany(max_records=BATCH)).get(place, [])
+        if len(records) < BATCH:
             # What was fetched during the last commit is only the first of the records that arrived during it.
-            records += (await reader.getmany(timeout_ms=_TOP_UP_MS, max_records=BATCH)).get(place, [])
+            wait = _TOP_UP_MS if records else _IDLE_MS
+            records += (await reader.getmany(timeout_ms=wait, max_records=BATCH)).get(place, [])
         return records, await reader.position(place)
 
     async def advance(self, records: Sequence[Any], offset: int, *, snapshot: bool = False) -> None:
         """Analyses and commits `records`, which must be all that lie between `self.offset` and `offset`."""
         processor, shared = self.processor, self._shared
+        if records and processor.checkpoint.model != shared.model.version:
+            # The model changes only at a snapshot, and games that begin in this batch are owed the new one.
+            await self.advance([], self.offset)
         await self._analyse(records)
         processor.checkpoint.offset = offset
         if self._sweep_is_due():
@@ -132,7 +137,7 @@ class Partition:
 
     def _sweep_is_due(self) -> bool:
         late = time.monotonic() - self._swept_at > _SNAPSHOT_SECONDS
-        return self._work_seconds > (0 if late else _SNAPSHOT_WORK_SECONDS)
+        return self._work_seconds > (0 if late else _SNAPSHOT_WORK_SECONDS / self._shared.layout.events)
 
 
 @asynccontextmanager
