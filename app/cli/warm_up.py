@@ -7,6 +7,7 @@ import click
 if TYPE_CHECKING:
     from ...models.model import Model
 
+# Between them, these events reach every kernel that the analyzer calls.
 _SAMPLE = (
     {"type": "game_start", "players": ["a", "b", "c"], "wolves": 1},
     {"type": "phase", "phase": "day"},
@@ -14,6 +15,9 @@ _SAMPLE = (
     {"type": "vote", "player": "a", "target": "b"},
     {"type": "elimination", "player": "b", "team": "village"},
     {"type": "game_end"},
+    {"game": "meal", "type": "game_start", "kind": "restaurant"},
+    {"game": "meal", "player": "a", "text": "soup please"},
+    {"game": "meal", "type": "action", "player": "b", "action": "PUTDOWN", "object": "soup"},
 )
 
 
