@@ -23,6 +23,11 @@ FORECAST_FEATURES = (
     "survived a close vote",
     "has a vote standing",
     "claimed a role",
+    "fresh votes",
+    "fresh mentions",
+    "votes on earlier days",
+    "lines",
+    "leads alone",
 )
 FORECAST_WIDTH = len(FORECAST_FEATURES)
 
@@ -30,10 +35,12 @@ FORECAST_WIDTH = len(FORECAST_FEATURES)
 @kernel
 def forecast_features(seats: np.ndarray, room: Any, out: np.ndarray) -> None:
     """Fills `out` with FORECAST_WIDTH numbers for each seat."""
-    most = undecided = 0
+    most = leaders = undecided = 0
     for seat in seats:
         most = max(most, seat["votes_against"])
         undecided += seat["alive"] and seat["voting_for"] == 0 and not seat["abstains"]
+    for seat in seats:
+        leaders += seat["votes_against"] == most
     for i in range(len(seats)):
         seat, row = seats[i], out[i * FORECAST_WIDTH :]
         votes, share = seat["votes_against"], share_of_majority(seat, room)
@@ -53,6 +60,11 @@ def forecast_features(seats: np.ndarray, room: Any, out: np.ndarray) -> None:
         row[12] = seat["survived_vote"]
         row[13] = seat["voting_for"] > 0
         row[14] = seat["claims"] != 0
+        row[15] = np.sqrt(seat["fresh_votes"])
+        row[16] = np.sqrt(np.sqrt(seat["fresh_mentions"]))
+        row[17] = np.sqrt(seat["earlier_votes"])
+        row[18] = np.log(1.0 + seat["posts"])
+        row[19] = leads if leaders == 1 else 0.0
 
 
 @kernel

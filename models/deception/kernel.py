@@ -35,6 +35,7 @@ TEXT_UNIT = 2.0**-13
 SYNTAX_PRIOR_LINES = 5
 """The syntax model shifts a player's log-odds by their lines' evidence over (lines + this)."""
 _CLOSE_VOTE = 0.7
+_VOTE_FADING = 0.85
 _LONGEST_PAUSE = 1200.0
 # However long someone talks, talk alone never outweighs a reveal.
 _MAX_TEXT_EVIDENCE = 3.0
@@ -119,6 +120,7 @@ def _read_mention(
     seat["about_mass"] += 1.0
     seat["mentioned"] += 1.0
     seat["mentioned_today"] += 1.0
+    seat["fresh_mentions"] += share
     seat["called_guilty"] += share if cues & GUILTY else 0.0
     seat["called_clear"] += share if cues & CLEAR else 0.0
     game.pairs[MENTIONS, speaker, named] += 1.0
@@ -178,10 +180,14 @@ def _count_vote(weights: Weights, game: Arrays, voter: int, target: int, abstain
         return
     seats[voter]["voting_for"] = room["latest_target"] = target + 1
     room["has_votes"] = True
+    for seat in seats:
+        seat["fresh_votes"] *= _VOTE_FADING
+        seat["fresh_mentions"] *= _VOTE_FADING
     if before != NOBODY:
         seats[before]["votes_against"] -= 1
     if target != NOBODY:
         seats[target]["votes_against"] += 1
+        seats[target]["fresh_votes"] += 1.0
         seats[target]["near_death"] |= share_of_majority(seats[target], room) > _CLOSE_VOTE
         game.pairs[VOTES, voter, target] += 1.0
         game.pairs[LATE_VOTES, voter, target] += room["has_vote_out"]
@@ -213,6 +219,8 @@ def turn_phase(game: Arrays, new_day: bool) -> None:
     game.room[0]["latest_target"] = 0
     for seat in game.seats:
         seat["survived_vote"] |= seat["near_death"] and seat["alive"]
+        seat["earlier_votes"] += seat["votes_against"]
+        seat["fresh_votes"] = 0.0
         seat["votes_against"] = seat["voting_for"] = 0
         seat["near_death"] = seat["abstains"] = False
         if new_day:
@@ -223,7 +231,7 @@ def turn_phase(game: Arrays, new_day: bool) -> None:
             seat["about_mass"] *= ABOUT_FADING
             seat["suspected_lately"] *= ABOUT_FADING
             seat["trusted_lately"] *= ABOUT_FADING
-            seat["mentioned_today"] = 0.0
+            seat["mentioned_today"] = seat["fresh_mentions"] = 0.0
 
 
 @kernel

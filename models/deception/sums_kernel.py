@@ -25,6 +25,9 @@ SEAT_FIELDS: list[tuple[Any, ...]] = [
     ("called_guilty", "<f4"),
     ("called_clear", "<f4"),
     ("voted_for_victims", "<f4"),
+    ("fresh_votes", "<f4"),  # today's votes against them, each fading as later votes are cast
+    ("fresh_mentions", "<f4"),
+    ("earlier_votes", "<f4"),  # votes against them that stood at the end of earlier days
     ("votes_against", "<i2"),
     ("voting_for", "<i2"),  # the target's seat plus one
     ("claims", "u1"),  # a bit for each kind of claim

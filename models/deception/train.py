@@ -13,7 +13,7 @@ from ..roster import Roster
 from ..text.name_kernel import personal_words
 from ..training.corpus import LabelledGame
 from .choice_fit import Choice, fit_choices
-from .dossier import Dossier, Moment, gather
+from .dossier import Ballot, Dossier, Moment, gather
 from .forecast_kernel import FORECAST_WIDTH
 from .kernel import Weights
 from .sums_kernel import PAIR_FEATURES, SEAT_FEATURES, SEAT_WIDTH
@@ -50,7 +50,10 @@ _SPREADS = {
     "standing vote": (0.05, 0.3, 0),
     "same target": (0.1, 0.2, 0),
 }
-_FORECAST_SPREADS = np.outer((1.0, 1.5, 0), np.ones(FORECAST_WIDTH))
+# In live chat the tally decides, so its first seven features are freer than the rest.
+_FORECAST_SPREADS = np.array([[1.0, 1.5 if feature < 7 else 0.3, 0.0] for feature in range(FORECAST_WIDTH)]).T
+# So that a few long games do not outweigh many short ones.
+_BALLOTS_PER_GAME = 50
 
 
 def dossiers_of(games: Sequence[LabelledGame], base: Model) -> dict[str, Dossier]:
@@ -71,7 +74,7 @@ def fit_weights(dossiers: Sequence[Dossier]) -> Weights:
     spreads[:, :2] /= np.concatenate([text - text.mean(axis=0) for text in texts]).std(axis=0) + 1e-9
     rng = np.random.default_rng(0)
     team = fit_choices([_team_choice(moment, text, rng) for moment, text in zip(moments, texts, strict=True)], spreads)
-    ballots = [Choice(*ballot) for dossier in dossiers for ballot in dossier.ballots]
+    ballots = [Choice(*ballot) for dossier in dossiers for ballot in _thinned(dossier.ballots)]
     return blank()._replace(
         own=text_table(own),
         about=text_table(about),
@@ -79,6 +82,10 @@ def fit_weights(dossiers: Sequence[Dossier]) -> Weights:
         pair=np.ascontiguousarray(team[:, SEAT_WIDTH:]),
         forecast=fit_choices(ballots, _FORECAST_SPREADS),
     )
+
+
+def _thinned(ballots: list[Ballot]) -> list[Ballot]:
+    return ballots[:: 1 + len(ballots) // _BALLOTS_PER_GAME]
 
 
 def _team_choice(moment: Moment, text: np.ndarray, rng: np.random.Generator) -> Choice:

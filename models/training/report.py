@@ -5,6 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
+from ..acts.train import EVALUATION_ONLY
 from ..experiments.metrics import rank_auc
 from ..experiments.results import Cell, Interval, ResultTable
 from ..experiments.significance import bootstrap
@@ -19,6 +20,7 @@ _BINS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 0.9, 1.0)
 def report(groups: Groups, tasks: Collection[str]) -> list[ResultTable]:
     """A row for each group of games, in the tables for which there are labels."""
     games = list({id(game): game for group in groups.values() for game in group}.values())
+    comparable = [game for game in games if game.source not in EVALUATION_ONLY]
     makers = {
         "deception": lambda: [
             _table("Suspicion", _SUSPICION, groups, _suspicion),
@@ -27,7 +29,7 @@ def report(groups: Groups, tasks: Collection[str]) -> list[ResultTable]:
         ],
         "acts": lambda: [
             _table("Speech acts", ("Lines", "Accuracy", "Macro F1"), groups, _acts),
-            _calibration("Calibration of act_p", "Right", [(a == b, p) for g in games for a, b, p in g.acts]),
+            _calibration("Calibration of act_p", "Right", [(a == b, p) for g in comparable for a, b, p in g.acts]),
         ],
         "moves": lambda: [_table("Moves", ("Lines", "Accusation F1", "Role claim F1"), groups, _moves)],
         "personality": lambda: [_table("Personality", ("Rated players", "AUC of good"), groups, _goods)],
