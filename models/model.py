@@ -57,7 +57,7 @@ class Model:
     @cache
     def shipped() -> "Model":
         """The model that comes with the package."""
-        return Model({_relative(file): file.read_bytes() for file in SHIPPED.rglob("*") if _is_part(file)})
+        return Model.load(SHIPPED)
 
     def save(self, folder: str | Path) -> None:
         folder = Path(folder)
@@ -110,11 +110,3 @@ def _inside(name: str) -> str:
     if Path(name).is_absolute() or ".." in Path(name).parts:
         raise ModelError(f"the model's part {name!r} lies outside its folder")
     return name
-
-
-def _is_part(file: Path) -> bool:
-    return file.is_file() and file != SHIPPED / MANIFEST
-
-
-def _relative(file: Path) -> str:
-    return file.relative_to(SHIPPED).as_posix()
