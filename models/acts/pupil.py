@@ -27,6 +27,7 @@ PUPIL_FORMAT = 1
 _RATE = 0.8
 _REHEARSALS = 6
 _LOSS_ALLOWED = 0.03
+_NEAR_TIE = 0.15
 _PASSES = 3
 
 
@@ -106,8 +107,11 @@ class Pupil:
     def keeps_reference(self) -> bool:
         """No fewer lines right than the serving model, and chances nearly as good as before any correction."""
         cases = self._serving.derived(_reference)
-        loss, accuracy = _marks(cases, self._corrector)
-        return accuracy >= _marks(cases)[1] and loss <= self._serving.derived(_uncorrected_loss) + _LOSS_ALLOWED
+        # A line that is nearly a tie changes sides under any correction, and would block promotions at random.
+        decided = [case for case in cases if np.ptp(np.sort(softmax(case.scores))[-2:]) >= _NEAR_TIE]
+        as_accurate = _marks(decided, self._corrector)[1] >= _marks(decided)[1]
+        loss = _marks(cases, self._corrector)[0]
+        return as_accurate and loss <= self._serving.derived(_uncorrected_loss) + _LOSS_ALLOWED
 
     def parts(self) -> dict[str, bytes]:
         table = np.zeros((1 << CORRECTION_BITS, len(ACTS)), np.float32)

@@ -41,7 +41,7 @@ def fit_network(data: TrainingData) -> tuple[Network, Judged]:
     games = [game for game in data.games if game.moves is not None] + with_extra_labels(data.games)
     talks = {game.id: [(said, _class_of(game, said)) for said in said_in(game.history)] for game in games}
     rng = random.Random(0)
-    lines = [("", *line) for line in written_lines(rng, 3)]
+    lines = [("", *line) for line in written_lines(rng, 8)]
     lines += [(game, *line) for game, talk in talks.items() for line in talk]
     lines += [(game, said._replace(text=retyped(recast(said.text, rng), rng)), label) for game, said, label in lines]
     owners, labels = np.array([line[0] for line in lines]), np.array([line[2] for line in lines])

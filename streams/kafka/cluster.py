@@ -173,8 +173,8 @@ def client_faults() -> Iterator[None]:
     """Turns the odd ways in which an aiokafka client fails into `TROUBLE`."""
     try:
         yield
-    except AssertionError as error:
-        # This is how a producer that has failed in the background refuses to go on.
+    except (AssertionError, errors.IllegalOperation) as error:
+        # These are how a producer that has failed in the background refuses to go on.
         raise errors.KafkaError(f"the client has failed: {error}") from None
     except asyncio.CancelledError:
         # The cancellation of one of its own tasks can escape, and must not be taken for an order to stop.
