@@ -85,7 +85,7 @@ class Analyzer:
         echo = encode(event)
         seq = event.seq
         digest = xxh32_intdigest(echo)
-        if seq is not None and (known := game.ledger.digest_of(seq)) is not None:
+        if seq is not None and seq <= game.ledger.highest and (known := game.ledger.digest_of(seq)) is not None:
             if known == digest:
                 return Repeat(game.id, seq)
             return Rejection(f"`seq` {seq} was used by a different event; is the game id being reused?", game.id)

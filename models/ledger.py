@@ -1,55 +1,49 @@
 """Remembers each `seq` of a game with a digest of its event, to tell a retry from a reused id."""
 
-from array import array
 from collections.abc import Iterable, Iterator
+from math import inf
+from struct import Struct
 
-import numpy as np
-
+_ENTRY = Struct("<qq")
 # An unfinished chunk is written again at each save, so chunks are small.
-_CHUNK_ENTRIES = 128
-_STORED = np.dtype("<i8")
+_CHUNK_BYTES = 128 * _ENTRY.size
 
 
 class Ledger:
-    __slots__ = ("_entries", "_highest", "_index", "_saved")
+    __slots__ = ("_entries", "_index", "_saved", "highest")
 
     def __init__(self, chunks: Iterable[bytes] = ()) -> None:
-        self._entries = array("q")
-        for chunk in chunks:
-            self._entries.extend(np.frombuffer(chunk, _STORED).tolist())
-        self._highest: float = max(self._entries[::2], default=-float("inf"))
+        self._entries = bytearray().join(chunks)
         self._index: dict[int, int] | None = None
-        self._saved = len(self)
+        self._saved = len(self._entries)
+        self.highest: float = max(_ENTRY.iter_unpack(self._entries))[0] if self._entries else -inf
+        """Any `seq` above this is new."""
 
     def __len__(self) -> int:
-        return len(self._entries) // 2
+        return len(self._entries) // _ENTRY.size
 
     def digest_of(self, seq: int) -> int | None:
-        if seq > self._highest:
-            return None
         if self._index is None:
             # Only a game that has had a retry or a late event pays for an index.
-            self._index = dict(zip(self._entries[::2], self._entries[1::2], strict=True))
+            self._index = dict(_ENTRY.iter_unpack(self._entries))
         return self._index.get(seq)
 
     def add(self, seq: int, digest: int) -> None:
-        self._entries.append(seq)
-        self._entries.append(digest)
-        if seq > self._highest:
-            self._highest = seq
+        self._entries += _ENTRY.pack(seq, digest)
+        if seq > self.highest:
+            self.highest = seq
         if self._index is not None:
             self._index[seq] = digest
 
     @property
     def chunk_count(self) -> int:
-        return -(-len(self) // _CHUNK_ENTRIES)
+        return -(-len(self._entries) // _CHUNK_BYTES)
 
     def chunks(self, first: int = 0) -> Iterator[tuple[int, bytes]]:
         for number in range(first, self.chunk_count):
-            entries = self._entries[2 * _CHUNK_ENTRIES * number : 2 * _CHUNK_ENTRIES * (number + 1)]
-            yield number, np.asarray(entries, _STORED).tobytes()
+            yield number, bytes(self._entries[_CHUNK_BYTES * number : _CHUNK_BYTES * (number + 1)])
 
     def take_unsaved(self) -> list[tuple[int, bytes]]:
         """The chunks that changed since the last call."""
-        saved, self._saved = self._saved, len(self)
-        return list(self.chunks(saved // _CHUNK_ENTRIES)) if saved < len(self) else []
+        saved, self._saved = self._saved, len(self._entries)
+        return list(self.chunks(saved // _CHUNK_BYTES)) if saved < self._saved else []

@@ -23,8 +23,8 @@ from .text_kernel import TAUGHT_BITS
 from .weights import pack_taught, text_table
 
 _FORMAT = 1
-_WORD_RATE = 0.03
-_TABLE_RATE = 0.03
+_WORD_RATE = 0.04
+_TABLE_RATE = 0.06
 # Keeps AdaGrad's first steps small where a gradient is small.
 _SETTLED_SQUARE = 0.25
 _RECORD = 100
