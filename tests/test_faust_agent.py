@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from support.kafka import needs_faust
 from support.kafka_rig import Process, replayed
 from support.simulated import werewolf_game
 
@@ -29,6 +30,7 @@ app.main()
 
 
 @pytest.mark.kafka
+@needs_faust
 def test_the_agent_runs_beside_the_apps_own(stream, tmp_path):
     (tmp_path / "mine.py").write_text(APP)
     env = {"HOSTS": stream.settings.hosts, "PREFIX": stream.settings.prefix}

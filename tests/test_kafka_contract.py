@@ -6,12 +6,16 @@ import time
 
 import pytest
 from aiokafka.admin import NewPartitions
+from support.kafka import needs_faust
 from support.kafka_rig import replayed, until
 from support.simulated import interleave, werewolf_game
 
 from tellstream.models import Model
 
-pytestmark = [pytest.mark.kafka, pytest.mark.parametrize("engine", ["aiokafka", "faust"])]
+pytestmark = [
+    pytest.mark.kafka,
+    pytest.mark.parametrize("engine", ["aiokafka", pytest.param("faust", marks=needs_faust)]),
+]
 
 POISON = {
     b"not json": "not JSON",

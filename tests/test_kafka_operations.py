@@ -9,6 +9,7 @@ import pytest
 from aiokafka import TopicPartition
 from aiokafka.admin import RecordsToDelete
 from click.testing import CliRunner
+from support.kafka import needs_faust
 from support.kafka_rig import Broker, Stream, free_ports, replayed, tellstream, until
 from support.simulated import werewolf_game
 
@@ -62,6 +63,7 @@ def test_two_workers_with_no_broker_wait_unhealthy_and_stop_cleanly():
 
 @pytest.mark.kafka
 @pytest.mark.usefixtures("kafka")
+@needs_faust
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 def test_workers_wait_for_a_broker_with_sasl_and_tls(tmp_path):
     key, certificate, store = tmp_path / "key.pem", tmp_path / "certificate.pem", tmp_path / "store.pem"

@@ -20,6 +20,7 @@ from .sums_kernel import about_scale, own_scale
 from .text_kernel import OWN_BITS, ROW_MASK
 
 _WORDS_SHOWN = 5
+_NOTICEABLE = 0.0005
 _EXCERPT = 160
 _decode_board = msgspec.json.Decoder(dict[str, float]).decode
 
@@ -126,7 +127,7 @@ def _words(step: Step, player: str) -> list[Word]:
         word = text[tokens["start"][index] : tokens["end"][index]].decode(errors="replace").lower()
         by_word[word.strip() or "(new line)"] += float(by_token[index])
     ranked = sorted(by_word.items(), key=lambda item: -abs(item[1]))[:_WORDS_SHOWN]
-    return [Word(word, round(change, 6)) for word, change in ranked if round(change, 6)]
+    return [Word(word, round(change, 6)) for word, change in ranked if abs(change) >= _NOTICEABLE]
 
 
 def _summary(event: events.Event) -> str:

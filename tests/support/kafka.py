@@ -1,9 +1,12 @@
-"""A real broker for tests marked `kafka`. Import the fixtures that you use: `from support.kafka import kafka`."""
+"""A real broker for tests marked `kafka`."""
 
 import os
 import uuid
+from importlib.util import find_spec
 
 import pytest
+
+needs_faust = pytest.mark.skipif(not find_spec("faust"), reason="needs the `faust` extra")
 
 
 @pytest.fixture(scope="session")
