@@ -110,5 +110,5 @@ def _sum_matrix(dossiers: Sequence[Dossier], kind: TextKind) -> sparse.csr_array
     return sparse.csr_array((np.array(values, np.float32), (seats, columns)), shape=(first_seat, first_talk))
 
 
-def _centring(alive: np.ndarray) -> np.ndarray:
-    return np.diag(alive * 1.0) - np.outer(alive, alive) / alive.sum()
+def _centring(alive: np.ndarray) -> sparse.coo_array:
+    return sparse.coo_array(np.diag(alive * 1.0) - np.outer(alive, alive) / alive.sum())
