@@ -122,16 +122,15 @@ class Analyzer:
         if type(event) is GameStart and event.public:
             game.public = frozenset(event.public)
         elif type(event) is GameEnd:
-            self.flag_if_all_private(game)
+            self._flag_if_all_private(game)
 
     def _count_private(self, event: Event, game: Game) -> None:
         if type(event) is Message:
             game.private_messages += 1
         if game.private_messages >= _PRIVATE_MESSAGES_TO_FLAG or type(event) is GameEnd:
-            self.flag_if_all_private(game)
+            self._flag_if_all_private(game)
 
-    def flag_if_all_private(self, game: Game) -> None:
-        """Done at `game_end` and after many private messages. Call it for games that stop with neither."""
+    def _flag_if_all_private(self, game: Game) -> None:
         if game.all_private and not game.flagged:
             game.flagged = True
             if self._on_all_private:

@@ -1,7 +1,7 @@
 """Re-runs the analyzer over a game's history, for whatever needs more than the predictions show."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -19,6 +19,8 @@ class _Counted(msgspec.Struct):
 
 _decode_echo = msgspec.json.Decoder(Event | Private).decode
 _decode_n = msgspec.json.Decoder(_Counted).decode
+decode_board: Callable[[Any], dict[str, float]] = msgspec.json.Decoder(dict[str, float]).decode
+"""Reads a step's `suspicion` or `voted_out`, which the table gives as raw JSON."""
 
 History = list[tuple[int, Event]]
 """One game's accepted public events, each with its `n`."""

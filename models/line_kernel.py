@@ -54,7 +54,7 @@ def read_line(
     rude = personality.read_tone(weights.personality, text, line, seats, room, scored, when, work)
     accused = also_accused = claim = moves.NONE
     if room["werewolf"]:
-        accused, also_accused, claim = moves.read_moves(weights.moves, text, line, seats, room, speaker, act, work)
+        accused, also_accused, claim = moves.read_moves(weights.moves, text, line, seats, room, speaker, work)
         if scored != NOBODY:
             deception.read_line(weights.deception, game, line, scored, when, work)
     return act, rounded(act_p), rounded(rude), accused, also_accused, claim

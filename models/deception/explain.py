@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from statistics import fmean
 
-import msgspec
 import numpy as np
 
 from ...schemas import events
 from ...schemas.explanations import Cue, Evidence, Explanation, Word
 from ..engine import Engine
-from ..history import History, Step, rerun
+from ..history import History, Step, decode_board, rerun
 from ..model import Model
 from ..text.cues import cues
 from .kernel import TEXT_UNIT
@@ -22,7 +21,6 @@ from .text_kernel import OWN_BITS, ROW_MASK
 _WORDS_SHOWN = 5
 _NOTICEABLE = 0.0005
 _EXCERPT = 160
-_decode_board = msgspec.json.Decoder(dict[str, float]).decode
 
 
 @dataclass
@@ -80,7 +78,7 @@ def _trace(history: History, engine: Engine, players: list[str]) -> tuple[dict[s
     for step in rerun(history, engine):
         if step.table.kind != "werewolf":
             continue
-        board = _decode_board(step.table.suspicion)
+        board = decode_board(step.table.suspicion)
         if isinstance(step.event, events.Message) and step.event.player in board and not step.table.ended:
             lines[step.event.player].append(step.event.text)
         for player in players:
@@ -120,7 +118,7 @@ def _words(step: Step, player: str) -> list[Word]:
     else:
         features = line.about[line.about_seats == seat]
         effects = weights.about[features & ROW_MASK] * about_weight * about_scale(arrays.seats["about_mass"][seat])
-    score = _decode_board(step.table.suspicion)[player]
+    score = decode_board(step.table.suspicion)[player]
     by_token = np.bincount(features >> OWN_BITS, effects * TEXT_UNIT * score * (1 - score))
     by_word: dict[str, float] = defaultdict(float)
     for index in np.flatnonzero(by_token):

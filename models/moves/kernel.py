@@ -89,7 +89,6 @@ def read_moves(
     seats: np.ndarray,
     room: Any,
     speaker: int,
-    act: int,
     work: np.ndarray,
 ) -> tuple[int, int, int]:
     """Up to two accused seats and the claimed role. Each is NONE for no such move, or -1 for an unknown target."""

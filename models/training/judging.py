@@ -4,17 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from statistics import fmean
 
-import msgspec
-
 from ...schemas.events import Elimination, GameEnd, Message, Phase, Vote
 from ..deception.moments import moments_of
-from ..history import Step, rerun
+from ..history import Step, decode_board, rerun
 from ..model import Model
 from ..personality.ratings import buckets
 from .corpus import LabelledGame
 from .scoring import Moment, judge_moment
-
-_decode_board = msgspec.json.Decoder(dict[str, float]).decode
 
 
 @dataclass
@@ -51,7 +47,7 @@ def mark(game: LabelledGame, model: Model) -> Marked:
         else:
             marked.forecasts += votes.follow(step)
         if step.n in judged and step.table.kind == "werewolf":
-            board, point = _decode_board(step.table.suspicion), points.get(step.n)
+            board, point = decode_board(step.table.suspicion), points.get(step.n)
             board = {player: board[player] for player in (point.alive if point else board) if player in board}
             round_number = point.round if point else len(marked.moments) + 1
             voted_out = point.voted_out if point else _voted_out_next(game, step.n)
@@ -77,7 +73,7 @@ class _Votes:
         event, results = step.event, []
         if isinstance(event, Vote) and step.analysis.voted_out is not None:
             self._standing[event.player] = event.target
-            chances = msgspec.json.decode(msgspec.json.encode(step.analysis.voted_out))
+            chances = decode_board(step.analysis.voted_out)
             tally = Counter(target for voter, target in self._standing.items() if voter in chances)
             self._forecasts.append((chances, {player: tally[player] for player in chances}))
         elif isinstance(event, Phase) or (isinstance(event, Elimination) and event.cause == "vote"):
