@@ -9,9 +9,9 @@ from tellstream.models import Model
 from tellstream.models.experiments.results import spell
 from tellstream.models.experiments.significance import bootstrap
 from tellstream.models.history import History
-from tellstream.models.learning.challenger import Learner
 from tellstream.models.training.corpus import LabelledGame, TrainingData
 from tellstream.models.training.judging import mark
+from tellstream.models.training.learner import Learner
 from tellstream.models.training.trainer import Trainer
 from tellstream.schemas.events import Elimination
 from tellstream.streams.corpora import read_games

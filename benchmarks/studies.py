@@ -12,13 +12,13 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import accuracy_score, f1_score
 from sklearn.model_selection import train_test_split
 
-import tellstream.models.text
-from tellstream.models.coding.forest import ForestClassifier, ForestRegressor
-from tellstream.models.coding.messages import Messages, Settings
-from tellstream.models.coding.train import Lesson
+import tellstream.models.base.text
 from tellstream.models.oneshot.hierarchy import CLUSTER_COUNTS, partitions
-from tellstream.models.oneshot.profiler import Profiler
-from tellstream.models.oneshot.splits import Splits
+from tellstream.models.studies.coding.forest import ForestClassifier, ForestRegressor
+from tellstream.models.studies.coding.messages import Messages, Settings
+from tellstream.models.studies.coding.train import Lesson
+from tellstream.models.studies.oneshot.profiler import Profiler
+from tellstream.models.studies.oneshot.splits import Splits
 
 Row = tuple[str, str, str]
 SPLITS, PEER_SPLITS = 5000, 5
@@ -33,7 +33,7 @@ def _seconds(work: Callable[[], object]) -> float:
 def _texts(count: int, length: int) -> list[str]:
     """Words drawn by Zipf's law."""
     rng = random.Random(0)
-    words = Path(tellstream.models.text.__file__).with_name("common_words.txt").read_text().split()
+    words = Path(tellstream.models.base.text.__file__).with_name("common_words.txt").read_text().split()
     rng.shuffle(words)
     weights = [1 / rank for rank in range(1, len(words) + 1)]
     return [" ".join(rng.choices(words, weights, k=rng.randint(length // 4, 2 * length))) for _ in range(count)]

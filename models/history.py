@@ -8,9 +8,9 @@ import msgspec
 from ..schemas.codec import unix_time
 from ..schemas.events import Event, Message
 from ..schemas.predictions import Analysis, Private
-from .engine import Engine
-from .model import Model
-from .table import Table
+from .analyzer.engine import Engine
+from .analyzer.table import Table
+from .base.model import Model
 
 
 class _Counted(msgspec.Struct):

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from ..models.analyzer import Analyzer
+from ..models.analyzer.analyzer import Analyzer
 from ..models.history import History, read_history
 from ..models.training.corpus import Checkpoint, LabelledGame
 from ..schemas.codec import InvalidEvent, decode_event

@@ -6,7 +6,7 @@ import re
 import pytest
 from support.corpora import ROOT
 
-from tellstream.models import analyzer
+from tellstream.models.analyzer import analyzer
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -22,7 +22,7 @@ from ..studies.options import (
 from .options import FOLDER, Command, Failure
 
 if TYPE_CHECKING:
-    from ...models.coding.train import Lesson
+    from ...models.studies.coding.train import Lesson
     from ..studies.coded_sheet import CodedSheet
 
 # Below this many messages times runs, starting other processes takes longer than it saves.
@@ -86,9 +86,9 @@ def _read(options: dict[str, Any], needs_labels: bool = True) -> "CodedSheet":
 def _lesson(sheet: "CodedSheet", options: dict[str, Any]) -> "Lesson":
     messages = sheet.messages()
 
-    from ...models.coding.messages import Settings
-    from ...models.coding.tokens import language_called, recognise_language, words
-    from ...models.coding.train import Lesson
+    from ...models.studies.coding.messages import Settings
+    from ...models.studies.coding.tokens import language_called, recognise_language, words
+    from ...models.studies.coding.train import Lesson
 
     language = language_called(options["language"]) if options["language"] else recognise_language(messages.texts)
     listed = [*options["stop_words"], *(options["stop_words_file"] or ())]
@@ -121,8 +121,8 @@ def evaluate(
     sheet = _read(options)
     lesson = _lesson(sheet, options)
 
-    from ...models.coding import evaluation, published
-    from ...models.coding.findings import Finding
+    from ...models.studies.coding import evaluation, published
+    from ...models.studies.coding.findings import Finding
     from .printing import progress_bar
 
     long_run = len(sheet.coded) * (10 if quick else 20 + permutations) > _WORTH_PROCESSES
@@ -158,8 +158,8 @@ def train(output: Path, **options: Any) -> None:
 @reads_tables
 def apply(folder: Path | None, check_below: float, output: Path, **options: Any) -> None:
     """Write the table with the computer's code, its confidence and the rows to check. Human codes are kept."""
-    from ...models.coding.coder import Coder
-    from ...models.model import Model
+    from ...models.base.model import Model
+    from ...models.studies.coding.coder import Coder
     from ..studies import verdicts
     from .printing import progress_bar
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...models.expiry import Expiry
+from ...models.analyzer.expiry import Expiry
 from .options import model_options
 from .serving import Door, door_options, run_server, storage_failures
 from .warm_up import warm_up
 
 if TYPE_CHECKING:
-    from ...models.model import Model
+    from ...models.base.model import Model
 
 _RETENTION = 15 * 60.0
 
@@ -23,7 +23,7 @@ _RETENTION = 15 * 60.0
 @model_options
 def command(door: Door, speed: float, model: "Model") -> None:
     """Play the bundled sample games on the dashboard. Nothing is kept, and nothing is learned."""
-    from ...streams.embedded.standalone import Standalone
+    from ...streams.sqlite.standalone import Standalone
     from ..demo import play
 
     warm_up(model)

@@ -121,6 +121,6 @@ def _study(name: str, trainer: "Trainer", folds: int, progress: Progress) -> lis
         from ...models.personality import tone_study
 
         return tone_study.study(trainer.data)
-    from ...models.papers import restaurant, werewolf
+    from ...models.studies.papers import restaurant, werewolf
 
     return (werewolf if name == "werewolf" else restaurant).study(trainer.data.games, progress)

@@ -16,7 +16,7 @@ from .printing import print_json, print_tables, visible
 from .warm_up import warm_up
 
 if TYPE_CHECKING:
-    from ...models.model import Model
+    from ...models.base.model import Model
 
 
 @click.command()

@@ -14,7 +14,7 @@ from .options import Command, Failure
 from .serving import data_option, storage_failures
 
 if TYPE_CHECKING:
-    from ...streams.versions import Shelf
+    from ...streams.registry import Shelf
 
 T = TypeVar("T")
 _KAFKA_PATIENCE = 15
@@ -46,7 +46,7 @@ def list_versions(as_json: bool, **place: Any) -> None:
     import msgspec
 
     from ...models.experiments.results import ResultTable
-    from ...streams.embedded.shelf import describe_models
+    from ...streams.sqlite.registry import describe_models
     from .printing import print_json, print_tables
 
     models = _with_shelf(lambda shelf: describe_models(shelf, {}), **place)
@@ -104,7 +104,7 @@ def save(version: str, folder: Path, **place: Any) -> None:
 def _with_shelf(use: Callable[["Shelf"], T], data: Path, kafka: KafkaSettings | None) -> T:
     import asyncio
 
-    from ...streams.embedded.shelf import MODELS_FILE, FolderShelf
+    from ...streams.sqlite.registry import MODELS_FILE, FolderShelf
 
     source = click.get_current_context().get_parameter_source
     folder_named = source("data") is ParameterSource.COMMANDLINE and source("kafka") is not ParameterSource.COMMANDLINE
@@ -119,7 +119,7 @@ def _with_shelf(use: Callable[["Shelf"], T], data: Path, kafka: KafkaSettings | 
 
 
 async def _with_kafka_shelf(use: Callable[["Shelf"], T], kafka: KafkaSettings) -> T:
-    from ...streams.kafka.shelf import open_shelf
+    from ...streams.kafka.registry import open_shelf
 
     async with open_shelf(kafka, patience=_KAFKA_PATIENCE) as shelf:
         if shelf.serving() is None:

@@ -78,7 +78,7 @@ def evaluate(
     **data: Any,
 ) -> None:
     """Judge TAC against the baselines and ablations, and on attributes estimated from text."""
-    from ...models.oneshot import evaluation
+    from ...models.studies.oneshot import evaluation
     from ...streams.files import atomic_output
     from ..studies.people import read_study
     from .printing import progress_bar
@@ -101,7 +101,7 @@ def evaluate(
 @reads_tables
 def train(clusters: int | None, seed: int, output: Path, **data: Any) -> None:
     """Write a model for `predict`, and for --profile-model on a stream."""
-    from ...models.oneshot.train import fit_profiler
+    from ...models.studies.oneshot.train import fit_profiler
     from ..studies.people import read_study
     from .printing import visible
 
@@ -122,8 +122,8 @@ def predict(path: Path, folder: Path | None, text: str, rated: bool, output: Pat
     """Add each person's predicted choices and estimated attributes to a table."""
     import numpy as np
 
-    from ...models.model import Model
-    from ...models.oneshot.profiler import Profiler
+    from ...models.base.model import Model
+    from ...models.studies.oneshot.profiler import Profiler
     from ..studies.sheet import Sheet
 
     profiler = Profiler.from_files(Model.load(folder).parts) if folder else Profiler.shipped()

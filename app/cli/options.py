@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...models.expiry import DAY, HOUR, Expiry
+from ...models.analyzer.expiry import DAY, HOUR, Expiry
 
 if TYPE_CHECKING:
-    from ...models.model import Model
+    from ...models.base.model import Model
 
 Command = Callable[..., Any]
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -55,8 +55,8 @@ def model_options(command: Command) -> Command:
 
 
 def _load_model(folder: Path | None, coders: tuple[str, ...], profile: Path | None) -> "Model":
-    from ...models.engine import CODERS, PROFILE, Engine
-    from ...models.model import Model
+    from ...models.analyzer.engine import CODERS, PROFILE, Engine
+    from ...models.base.model import Model
 
     try:
         model = Model.load(folder) if folder else Model.shipped()

@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...models.analyzer import ALL_PRIVATE
-from ...models.model import Model, ModelError
+from ...models.analyzer.analyzer import ALL_PRIVATE
+from ...models.base.model import Model, ModelError
 from ...schemas.learning import Promotion
 from ...streams.archives.reading import Archives
 from ...streams.archives.source import Batch
@@ -119,7 +119,7 @@ class Analysis:
 
 @contextmanager
 def _report(path: Path, spool: Spool, models: dict[str, Model], files: Sequence[Path]) -> Iterator[None]:
-    from ..web.report import render_report
+    from ..server.report import render_report
 
     with atomic_output(path) as file:
         yield

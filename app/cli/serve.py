@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 from click.core import ParameterSource
 
-from ...models.expiry import Expiry
+from ...models.analyzer.expiry import Expiry
 from ...streams.kafka.settings import KafkaSettings
 from .kafka_options import kafka_options
 from .options import Duration, Failure, expiry_options, model_options
@@ -14,7 +14,7 @@ from .serving import Door, data_option, door_options, run_server, storage_failur
 from .warm_up import warm_up
 
 if TYPE_CHECKING:
-    from ...models.model import Model
+    from ...models.base.model import Model
 
 _WORKERS_OPTIONS = ("--model", "--coder", "--profile-model", "--expire-ended", "--expire-idle", "--keep-marker")
 
@@ -39,12 +39,12 @@ def command(
         raise Failure("--retention must be more than 0")
     with storage_failures():
         if kafka:
-            from ...streams.embedded.kafka_front import KafkaFront
+            from ...streams.sqlite.kafka_front import KafkaFront
 
             _refuse_workers_options(click.get_current_context())
             runtime = KafkaFront(data, kafka, retention)
         else:
-            from ...streams.embedded.standalone import Standalone
+            from ...streams.sqlite.standalone import Standalone
 
             runtime = Standalone(data, model, expiry, retention, learn)
             model = runtime.model

@@ -39,8 +39,8 @@ def service_options(command: Command) -> Command:
         logging.getLogger("tellstream").setLevel(logging.INFO)
         service = command(kafka=kafka, **options)
 
-        from ...models.game import StateError
-        from ...models.model import ModelError
+        from ...models.analyzer.game import StateError
+        from ...models.base.model import ModelError
         from ...streams.kafka.status import run_service
 
         try:

@@ -12,8 +12,8 @@ import click
 from .options import Command, Failure
 
 if TYPE_CHECKING:
-    from ...streams.embedded.runtime import Runtime
-    from ..web.access import Access
+    from ...streams.sqlite.runtime import Runtime
+    from ..server.access import Access
 
 _OPEN_FILES = 10_240
 
@@ -46,7 +46,7 @@ def door_options(command: Command) -> Command:
     @token("moderate", "Lets a moderator view, label, dismiss and delete.")
     @functools.wraps(command)
     def with_door(port: int, host: str, publish_token: str | None, moderate_token: str | None, **options: Any) -> Any:
-        from ..web.access import Access
+        from ..server.access import Access
 
         access = Access(publish_token, moderate_token)
         try:
@@ -60,9 +60,9 @@ def door_options(command: Command) -> Command:
 
 @contextmanager
 def storage_failures() -> Iterator[None]:
-    from ...models.game import StateError
-    from ...models.model import ModelError
-    from ...streams.embedded.database import StorageError
+    from ...models.analyzer.game import StateError
+    from ...models.base.model import ModelError
+    from ...streams.sqlite.database import StorageError
 
     try:
         yield
@@ -75,7 +75,7 @@ def run_server(runtime: "Runtime", door: Door, *beside: Callable[[], Awaitable[N
     import gc
     import logging
 
-    from ..web.server import CannotListen, serve
+    from ..server.server import CannotListen, serve
 
     def announce(url: str) -> None:
         click.echo(f"The dashboard and the API are at {url} (Ctrl-C stops them)", err=True)

@@ -10,7 +10,7 @@ from .options import Failure
 from .training_options import NO_LABELS, training_options
 
 if TYPE_CHECKING:
-    from ...models.model import Model
+    from ...models.base.model import Model
     from ...models.training.trainer import Trainer
 
 
@@ -24,7 +24,7 @@ def command(trainer: "Trainer", output: Path | None, worth_labelling: Path | Non
 
     Your own games tune the shipped model. The reference corpora's folder rebuilds it from scratch.
     """
-    from ...models.engine import PROFILE
+    from ...models.analyzer.engine import PROFILE
 
     if not (output or worth_labelling):
         raise click.UsageError("Give -o for the model, or --worth-labelling.")
@@ -37,7 +37,7 @@ def command(trainer: "Trainer", output: Path | None, worth_labelling: Path | Non
         verb = "Fitting" if trainer.from_scratch else "Tuning"
         model = trainer.fit(trainer.data.games, lambda task: click.echo(f"{verb} {task}.", err=True))
         if trainer.rebuilds_all and trainer.data.corpora and (trainer.data.corpora / "oneshot").is_dir():
-            from ...models.oneshot.train import fit_shipped
+            from ...models.studies.oneshot.train import fit_shipped
             from ..studies.people import read_study
 
             model = model.with_folder(PROFILE, fit_shipped(read_study(trainer.data.corpora / "oneshot")))

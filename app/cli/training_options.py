@@ -14,7 +14,7 @@ from .printing import visible
 from .warm_up import warm_up
 
 if TYPE_CHECKING:
-    from ...models.model import Model
+    from ...models.base.model import Model
 
 _TASKS = ("acts", "moves", "personality", "deception")
 NO_LABELS = (

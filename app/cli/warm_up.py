@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ...models.model import Model
+    from ...models.base.model import Model
 
 # Between them, these events reach every kernel that the analyzer calls.
 _SAMPLE = (
@@ -24,7 +24,7 @@ _SAMPLE = (
 def warm_up(model: "Model") -> None:
     from numba.core import event
 
-    from ...models.analyzer import Analyzer
+    from ...models.analyzer.analyzer import Analyzer
 
     class Notice(event.Listener):
         given = False

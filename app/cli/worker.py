@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...models.expiry import Expiry
+from ...models.analyzer.expiry import Expiry
 from ...streams.kafka.settings import KafkaSettings
 from .options import Command, Failure, expiry_options, model_options
 from .service_options import service_options
 from .warm_up import warm_up
 
 if TYPE_CHECKING:
-    from ...models.model import Model
+    from ...models.base.model import Model
 
 
 @click.command("worker")

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from ...schemas.codec import decode_event, encode, unix_time
-from ...streams.embedded.runtime import Arrival, Runtime, Unavailable
+from ...streams.sqlite.runtime import Arrival, Runtime, Unavailable
 
 GAMES = Path(__file__).parent / "games"
 # How much of each game has been played when the demo opens, so that there is something to look at.

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...models.coding.messages import Messages
 from ...models.experiments.results import ResultTable
+from ...models.studies.coding.messages import Messages
 from ...streams.tables import TableError
 from .sheet import Sheet, categories, number, value_key
 

@@ -12,8 +12,8 @@ from typing import TextIO
 import click
 import numpy as np
 
-from ...models.oneshot.distil import distil
-from ...models.oneshot.train import fit_profiler
+from ...models.studies.oneshot.distil import distil
+from ...models.studies.oneshot.train import fit_profiler
 from ..cli.options import FOLDER
 from .people import read_study
 

@@ -11,7 +11,7 @@ from ..cli.archive_options import encoding_option
 from ..cli.options import Command, Failure
 
 if TYPE_CHECKING:
-    from ...models.coding.findings import Findings
+    from ...models.studies.coding.findings import Findings
 
 TABLE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -84,7 +84,7 @@ def show(findings: "Findings", title: str, as_json: bool, report: Path | None) -
 
 def save_model(files: Mapping[str, bytes], folder: Path) -> None:
     """Replaces an earlier model of the same kind, and nothing else."""
-    from ...models.model import MANIFEST, Model, ModelError
+    from ...models.base.model import MANIFEST, Model, ModelError
 
     if (folder / MANIFEST).exists():
         try:

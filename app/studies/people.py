@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...models.oneshot.published import GAMES
-from ...models.oneshot.study import Attributes, Study
+from ...models.studies.oneshot.published import GAMES
+from ...models.studies.oneshot.study import Attributes, Study
 from ...streams.files import DEFAULT_ENCODING, suffix_of
 from ...streams.tables import TableError, column_key
 from ...streams.tables.reading import WORKBOOK_SUFFIXES

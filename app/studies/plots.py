@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import MaxNLocator
 
-from ...models.coding.findings import Finding
 from ...models.experiments.results import spell
+from ...models.studies.coding.findings import Finding
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#0072b2", "#d55e00")
 _STYLE: Any = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ...models.coding.findings import Finding, Findings
+from ...models.studies.coding.findings import Finding, Findings
 from ...streams.files import atomic_output
 from .plots import draw
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ...models.coding.coder import Coder
+from ...models.studies.coding.coder import Coder
 from ...streams.tables import Cell
 from .coded_sheet import CODED, FILTERED_OUT, NO_TEXT, UNCODED, CodedSheet
 from .sheet import value_key

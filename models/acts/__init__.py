@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...schemas.events import ACTS
-from ..model import Model, ModelError
-from ..network.stored import read_network
+from ..base.model import Model, ModelError
+from ..base.network.stored import read_network
 from .context_kernel import CUE_COUNT, CUE_VALUES
 from .kernel import CORRECTION_BITS, Weights
 

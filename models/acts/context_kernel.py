@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from ...schemas.events import ACTS
-from ..compiled import kernel
-from ..network.feature_kernel import HEAD
-from ..text.token_kernel import NOBODY
+from ..base.compiled import kernel
+from ..base.network.feature_kernel import HEAD
+from ..base.text.token_kernel import NOBODY
 
 # An act is stored as its index plus one, and a seat likewise, so that zero means none yet.
 SEAT_FIELDS: list[tuple[Any, ...]] = [("last_act", "u1"), ("act_addressed", "u1")]

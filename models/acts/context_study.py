@@ -12,15 +12,15 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from ...schemas.events import ACTS
+from ..base.network.context import Judged, fit_context
 from ..experiments.folds import Fold, folds_from
 from ..experiments.results import Cell, ResultTable
 from ..experiments.runner import cross_validate
 from ..experiments.significance import bootstrap
-from ..network.context import Judged, fit_context
 from ..training.corpus import LabelledGame, TrainingData, fold_numbers
 from .context_kernel import CUE_COUNT, CUE_VALUES
+from .fit import CUES_USED, fit_network, trainable
 from .lines import said_in
-from .train import CUES_USED, fit_network, trainable
 
 TITLE = "Speech acts: what context adds"
 _COLUMNS = ("Context", "Accuracy", "Gain", "Gain with 3 or more speakers", "Fall in log loss")

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import softmax
 
 from ...schemas.events import ACTS
-from ..model import pack_arrays
-from ..network.learner import features_of, scores_of
+from ..base.model import pack_arrays
+from ..base.network.learner import features_of, scores_of
 from ..training.corpus import TrainingData
+from .fit import fit_network
 from .lines import Said
 from .material import Texts, labelled_lessons, sentences, written_lessons
 from .teacher import Teacher
-from .train import fit_network
 
 LINES = 70_000
 _MAX_WORDS = 18

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...schemas.events import ACTS
-from ..compiled import kernel
-from ..network.feature_kernel import PAIR_SLOT, SLOTS, WORD_SLOT
-from ..network.kernel import FEATURES, Network, add_cues, run, sum_share
-from ..text.word_kernel import bucket
+from ..base.compiled import kernel
+from ..base.network.feature_kernel import PAIR_SLOT, SLOTS, WORD_SLOT
+from ..base.network.kernel import FEATURES, Network, add_cues, run, sum_share
+from ..base.text.word_kernel import bucket
 from .context_kernel import CUE_COUNT, ROOM_FIELDS, SEAT_FIELDS, read_cues, remember
 
 __all__ = ["ROOM_FIELDS", "SEAT_FIELDS", "Weights", "read_act"]

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...schemas.codec import unix_time
 from ...schemas.events import Alias, GameEnd, GameStart, Join, Message
+from ..base.model import Model
+from ..base.text.lines import tokens_of
+from ..base.text.token_kernel import NOBODY
 from ..history import History, rerun
-from ..model import Model
-from ..text.lines import tokens_of
-from ..text.token_kernel import NOBODY
 
 
 class Said(NamedTuple):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...schemas.events import ACTS, MAX_PLAYERS
+from ..base.network.learner import features_of
+from ..base.scratch import scratch
 from ..history import History
-from ..network.learner import features_of
-from ..scratch import scratch
 from .context_kernel import CUE_COUNT, ROOM_FIELDS, SEAT_FIELDS
 from .kernel import Weights, score_acts
 from .lines import Said, said_in

@@ -16,8 +16,8 @@ import msgspec
 import numpy as np
 
 from ...schemas.events import ACTS, Act, GameStart, Message
-from ..text.name_kernel import empty_keys
-from ..text.token_kernel import NOBODY
+from ..base.text.name_kernel import empty_keys
+from ..base.text.token_kernel import NOBODY
 from ..training.corpus import LabelledGame, TrainingData
 from .lines import Said, said_in
 from .noise import gibberish

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ...schemas.events import ACTS, Act, Message
-from ..model import Model
+from ..base.model import Model
 from ..training.corpus import LabelledGame
 from . import load
 from .listening import listen

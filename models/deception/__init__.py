@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 
 from ...schemas.events import Team
-from ..compiled import Direct
-from ..game_arrays import Arrays
-from ..scratch import scratch
+from ..base.compiled import Direct
+from ..base.game_arrays import Arrays
+from ..base.scratch import scratch
 from .kernel import Weights, publish_afresh, read_vote, turn_phase, unseat
 from .sizes import team_sizes
 from .sums_kernel import PAIR_SUMS

@@ -9,10 +9,10 @@ import numpy as np
 
 from ...schemas import events
 from ...schemas.explanations import Cue, Evidence, Explanation, Word
-from ..engine import Engine
+from ..analyzer.engine import Engine
+from ..base.model import Model
+from ..base.text.cues import cues
 from ..history import History, Step, decode_board, rerun
-from ..model import Model
-from ..text.cues import cues
 from .kernel import TEXT_UNIT
 from .moments import features_of_line, spoken_tokens
 from .sums_kernel import about_scale, own_scale

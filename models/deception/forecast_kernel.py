@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import kernel
+from ..base.compiled import kernel
 from .sums_kernel import share_of_majority
 
 FORECAST_FEATURES = (

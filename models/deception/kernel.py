@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import kernel
-from ..game_arrays import Arrays
-from ..text.token_kernel import NOBODY
+from ..base.compiled import kernel
+from ..base.game_arrays import Arrays
+from ..base.text.token_kernel import NOBODY
 from .forecast_kernel import forecast
 from .stance_kernel import CLEAR, GUILTY, read_sentence, stance
 from .sums_kernel import (

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...schemas.events import Elimination, GameEnd, Message, Phase, Team
-from ..engine import Engine
-from ..game_arrays import Arrays
+from ..analyzer.engine import Engine
+from ..base.game_arrays import Arrays
+from ..base.scratch import scratch
+from ..base.text.lines import tokens_of
 from ..history import History, Step, rerun
-from ..scratch import scratch
-from ..text.lines import tokens_of
 from ..training.corpus import LabelledGame
 from .sums_kernel import PAIR_WIDTH, SEAT_WIDTH
 from .training_kernel import line_features, table_features

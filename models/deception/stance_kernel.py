@@ -5,9 +5,9 @@ These read no context, so a spectator's line can never change what a player's li
 
 import numpy as np
 
-from ..compiled import kernel
-from ..text.token_kernel import BREAK
-from ..text.word_kernel import look_up, word_table
+from ..base.compiled import kernel
+from ..base.text.token_kernel import BREAK
+from ..base.text.word_kernel import look_up, word_table
 from .sums_kernel import CLAIMS_GOOD, CLAIMS_PLAIN, CLAIMS_POWER, CLAIMS_WOLF
 
 _ROLES = CLAIMS_WOLF | CLAIMS_PLAIN | CLAIMS_POWER | CLAIMS_GOOD

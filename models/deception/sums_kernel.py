@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import kernel
+from ..base.compiled import kernel
 
 SEAT_FIELDS: list[tuple[Any, ...]] = [
     ("evidence", "<f8"),  # log-odds, from the seat's features

@@ -7,7 +7,7 @@ partners, which is exact for a partner who has been revealed and right to first 
 
 import numpy as np
 
-from ..compiled import kernel
+from ..base.compiled import kernel
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .dossier import Dossier
+from .examples import Dossier
 from .sums_kernel import ABOUT_FADING, OWN_FADING
 from .text_kernel import ABOUT_BITS, OWN_BITS
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..compiled import kernel
-from ..text.token_kernel import BREAK
-from ..text.word_kernel import bucket, combine
+from ..base.compiled import kernel
+from ..base.text.token_kernel import BREAK
+from ..base.text.word_kernel import bucket, combine
 
 OWN_BITS, ABOUT_BITS, TAUGHT_BITS = 20, 18, 16
 MAX_TOKENS_READ = 2000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..compiled import kernel
-from ..game_arrays import Arrays
+from ..base.compiled import kernel
+from ..base.game_arrays import Arrays
 from .kernel import counts_as_mention
 from .sums_kernel import pair_features, seat_features
 from .text_kernel import MAX_MENTIONS_READ, MAX_TOKENS_READ, ROOM_FOR_FEATURES, about_features, own_features

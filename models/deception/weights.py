@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..model import Model, ModelError, pack_arrays
+from ..base.model import Model, ModelError, pack_arrays
 from .forecast_kernel import FORECAST_WIDTH
 from .kernel import TEXT_UNIT, Weights
 from .sums_kernel import PAIR_WIDTH, REGIMES, SEAT_WIDTH

@@ -1,1 +1,1 @@
-"""Predicts choices in one-shot games from free text. `profiler` serves a trained model without scikit-learn."""
+"""TAC, the one-shot study's classifier, as a scikit-learn estimator."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...schemas.predictions import Personality
-from ..compiled import Direct
-from ..scratch import scratch
+from ..base.compiled import Direct
+from ..base.scratch import scratch
 from .conduct import Conduct
 from .kernel import Weights, rate_seat
 from .parts import load

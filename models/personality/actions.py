@@ -3,8 +3,8 @@
 from collections import deque
 from typing import NamedTuple
 
+from ..base.model import Model
 from ..history import History, rerun
-from ..model import Model
 from .deed_kernel import OFF_MENU, SERVED, UNEATEN
 
 

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from ...schemas import events
-from ..compiled import Direct
+from ..base.compiled import Direct
 from . import deed_kernel as deeds
 from .dishes import FOODS, dish_words, is_thing, same_dish, spellings
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import kernel
+from ..base.compiled import kernel
 
 (
     DELIVERED,  # dishes put down for someone who ordered them

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import kernel
-from ..text.ngram_kernel import word_ngrams
-from ..text.token_kernel import NOBODY, SHOUTED
+from ..base.compiled import kernel
+from ..base.text.ngram_kernel import word_ngrams
+from ..base.text.token_kernel import NOBODY, SHOUTED
 from . import deed_kernel as deeds
 from .tone_kernel import UNIT, Tones, logistic, score_tones
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model import Model, ModelError, pack_arrays
+from ..base.model import Model, ModelError, pack_arrays
 from .kernel import COLUMNS, OUTPUTS, SIGN_COUNT, WORD_BITS, Weights
 from .tone_kernel import LETTER_BITS, TONE_COLUMNS, TONES, UNIT, Tones
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from ...schemas.events import GameEnd, Message
 from ...schemas.predictions import Personality
+from ..analyzer.table import Table
+from ..base.model import Model
+from ..base.text.lines import tokens_of
+from ..base.text.ngram_kernel import MAX_NGRAMS, word_ngrams
 from ..history import History, rerun
-from ..model import Model
-from ..table import Table
-from ..text.lines import tokens_of
-from ..text.ngram_kernel import MAX_NGRAMS, word_ngrams
 from .kernel import SIGN_COUNT, WORD_BITS, partner_share, read_signs, word_share
 from .ratings import Target, targets
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...schemas.events import Alias, GameStart, Message
-from ..roster import Roster
-from ..text.lines import tokens_of
-from ..text.name_kernel import NAME
-from ..text.word_kernel import word_hash
+from ..analyzer.roster import Roster
+from ..base.text.lines import tokens_of
+from ..base.text.name_kernel import NAME
+from ..base.text.word_kernel import word_hash
 from ..training.corpus import LabelledGame, TrainingData
 from .examples import Tone, examples, slots
 from .tone_kernel import CRAZY, FUNNY, KIND, LONG_LINE, RUDE, SHORT_LINE

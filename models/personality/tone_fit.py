@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..text.name_kernel import NAME
-from ..text.token_kernel import WORD
-from ..text.word_kernel import combine, hash_table
+from ..base.text.name_kernel import NAME
+from ..base.text.token_kernel import WORD
+from ..base.text.word_kernel import combine, hash_table
 from .parts import quantised
 from .tone_data import Example
 from .tone_kernel import (

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compiled import kernel
-from ..text.ngram_kernel import letter_ngrams
-from ..text.token_kernel import LOWERED, WORD
-from ..text.word_kernel import combine, look_up
+from ..base.compiled import kernel
+from ..base.text.ngram_kernel import letter_ngrams
+from ..base.text.token_kernel import LOWERED, WORD
+from ..base.text.word_kernel import combine, look_up
 
 RUDE, KIND, FUNNY, CRAZY, NEARBY, IN_LONG_LINE = range(6)
 TONES = 4

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ..base.scratch import scratch
+from ..base.text.lines import tokens_of
 from ..experiments.metrics import rank_auc
 from ..experiments.results import Cell, Interval, ResultTable
 from ..experiments.significance import bootstrap
-from ..scratch import scratch
-from ..text.lines import tokens_of
 from ..training.corpus import TrainingData, split_by_game
 from .examples import held_out
 from .tone_data import (

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from ..base.model import Model
 from ..experiments.results import Progress, no_progress
-from ..model import Model
 from .corpus import fold_numbers, split_by_game
 from .judging import Marked, mark
 from .trainer import Trainer

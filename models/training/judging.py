@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from ...schemas.events import Elimination, GameEnd, Message, Phase, Vote
+from ..base.model import Model
 from ..deception.moments import moments_of
 from ..history import Step, decode_board, rerun
-from ..model import Model
 from ..personality.ratings import buckets
 from .corpus import LabelledGame
 from .scoring import Moment, judge_moment

@@ -5,7 +5,7 @@ from statistics import fmean
 
 import numpy as np
 
-from ..acts.train import EVALUATION_ONLY
+from ..acts.fit import EVALUATION_ONLY
 from ..experiments.metrics import rank_auc
 from ..experiments.results import Cell, Interval, ResultTable
 from ..experiments.significance import bootstrap

@@ -8,16 +8,16 @@ from functools import cached_property
 import msgspec
 
 from ...schemas.events import Message
-from ..acts import train as acts
-from ..deception import train as deception
+from ..acts import fit as acts
+from ..analyzer.engine import SYNTAX
+from ..base.model import Model
+from ..claims import fit as moves
+from ..deception import fit as deception
 from ..deception import weights as deception_weights
-from ..deception.dossier import Dossier
-from ..engine import SYNTAX
-from ..learning.challenger import new_pupil
-from ..model import Model
-from ..moves import train as moves
-from ..personality import train as personality
+from ..deception.examples import Dossier
+from ..personality import fit as personality
 from .corpus import LabelledGame, TrainingData
+from .learner import new_pupil
 
 TASKS = ("acts", "moves", "personality", "deception")
 _DISTINCTIVE_TALK = 100
@@ -78,7 +78,7 @@ class Trainer:
             else:
                 model = model.with_parts(_tuned(task, model, data))
         if self.syntax:
-            from ..syntax import train as syntax
+            from ..syntax import fit as syntax
 
             on_task(SYNTAX)
             model = model.with_folder(SYNTAX, syntax.fit(data))

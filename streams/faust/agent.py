@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 
 import faust
 
-from ...models.analyzer import Analyzer
-from ...models.expiry import Expiry
-from ...models.model import Model
+from ...models.analyzer.analyzer import Analyzer
+from ...models.analyzer.expiry import Expiry
+from ...models.base.model import Model
 from ..kafka.cluster import together
-from ..kafka.crew import Crew
 from ..kafka.partition import BATCH, FORWARDED, Partition
 from ..kafka.settings import KafkaSettings
 from ..kafka.status import Status
+from ..kafka.supervisor import Crew
 from ..metrics import Metrics
 
 # If Faust delivers nothing for this long though events are waiting, it has skipped them.

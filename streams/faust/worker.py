@@ -5,8 +5,8 @@ import tempfile
 
 import faust
 
-from ...models.expiry import Expiry
-from ...models.model import Model
+from ...models.analyzer.expiry import Expiry
+from ...models.base.model import Model
 from ..kafka.cluster import close_quickly, connect, persist, together
 from ..kafka.membership import HEARTBEAT_SECONDS, SESSION_SECONDS
 from ..kafka.settings import KafkaSettings, Outage

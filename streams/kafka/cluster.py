@@ -12,7 +12,7 @@ from aiokafka import AIOKafkaConsumer, errors
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 from aiokafka.conn import collect_hosts, create_conn
 
-from ...models.expiry import DAY
+from ...models.analyzer.expiry import DAY
 from .settings import KafkaFailure, KafkaSettings, Outage
 
 log = logging.getLogger("tellstream")

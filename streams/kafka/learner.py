@@ -13,16 +13,16 @@ from pathlib import Path
 
 import msgspec
 
+from ...models.base.model import Model
 from ...models.history import read_history
-from ...models.learning.challenger import Learner
-from ...models.model import Model
+from ...models.training.learner import Learner
 from ...schemas.learning import Promotion, teaches
 from .cluster import connect, log, persist, together
 from .follower import Followed, follow
 from .histories import Histories
 from .membership import Membership
+from .registry import KafkaShelf, open_shelf
 from .settings import KafkaFailure, KafkaSettings
-from .shelf import KafkaShelf, open_shelf
 from .status import Status
 from .writer import Writer
 

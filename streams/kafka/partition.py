@@ -9,15 +9,15 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
-from ...models.analyzer import ALL_PRIVATE
-from ...models.expiry import Expiry
-from ...models.model import Model
+from ...models.analyzer.analyzer import ALL_PRIVATE
+from ...models.analyzer.expiry import Expiry
+from ...models.base.model import Model
 from ..metrics import Metrics
 from .cluster import log, open_consumer
 from .compacted import Mirror
 from .processor import Checkpoint, Layout, Processor
+from .registry import KafkaShelf
 from .settings import KafkaFailure, KafkaSettings
-from .shelf import KafkaShelf
 from .writer import Writer
 
 FORWARDED = "tellstream-forwarded"

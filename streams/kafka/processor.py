@@ -14,9 +14,9 @@ from typing import Any
 
 import msgspec
 
-from ...models.analyzer import Analyzer
-from ...models.expiry import Expiry
-from ...models.model import Model, ModelError
+from ...models.analyzer.analyzer import Analyzer
+from ...models.analyzer.expiry import Expiry
+from ...models.base.model import Model, ModelError
 from ...schemas.codec import InvalidEvent, decode_event, encode
 from ...schemas.events import Event
 from ...schemas.predictions import Rejection

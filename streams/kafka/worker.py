@@ -2,14 +2,14 @@
 
 import time
 
-from ...models.expiry import Expiry
-from ...models.model import Model
+from ...models.analyzer.expiry import Expiry
+from ...models.base.model import Model
 from .cluster import together
-from .crew import Crew
 from .membership import Membership
 from .partition import Partition
 from .settings import KafkaSettings
 from .status import Status
+from .supervisor import Crew
 
 _QUIET_SECONDS = 3
 

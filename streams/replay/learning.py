@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ...models.analyzer import Outcome
+from ...models.analyzer.analyzer import Outcome
+from ...models.base.model import Model, ModelError
 from ...models.history import read_history
-from ...models.learning.challenger import Learner
-from ...models.model import Model, ModelError
+from ...models.training.learner import Learner
 from ...schemas.codec import decode_event
 from ...schemas.learning import Promotion, teaches
 from ..files import atomic_output

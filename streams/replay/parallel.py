@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
-from ...models.model import Model
+from ...models.base.model import Model
 from ..archives.source import Batch
 from .replayer import Analysed, Replayer
 from .sifting import game_of

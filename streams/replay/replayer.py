@@ -6,10 +6,10 @@ from itertools import repeat
 from math import inf
 from typing import NamedTuple, Protocol
 
-from ...models.analyzer import Analyzer, Outcome
-from ...models.expiry import Expiry
-from ...models.game import Game
-from ...models.model import Model
+from ...models.analyzer.analyzer import Analyzer, Outcome
+from ...models.analyzer.expiry import Expiry
+from ...models.analyzer.game import Game
+from ...models.base.model import Model
 from ...schemas.state import StateRecord
 from ..archives.source import Batch
 

@@ -11,7 +11,7 @@ from ..archives.source import Batch
 from ..archives.tally import Tally
 
 if TYPE_CHECKING:
-    from ...models.analyzer import Outcome
+    from ...models.analyzer.analyzer import Outcome
 
 
 class _Keyed(msgspec.Struct, gc=False):

@@ -23,8 +23,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tellstream.models import Analyzer
 from tellstream.streams.kafka.cluster import connect
+from tellstream.streams.kafka.registry import open_shelf
 from tellstream.streams.kafka.settings import KafkaSettings
-from tellstream.streams.kafka.shelf import open_shelf
 
 SCRIPT = Path(__file__).parents[2] / "deploy" / "kafka.sh"
 PATIENCE = 240

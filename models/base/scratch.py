@@ -1,0 +1,17 @@
+"""Working memory for the kernels, one set per thread."""
+
+import threading
+
+import numpy as np
+
+from ...schemas.events import MAX_PLAYERS
+from .text.token_kernel import MAX_TOKENS, TOKEN
+
+
+class _Scratch(threading.local):
+    def __init__(self) -> None:
+        self.tokens = np.empty(MAX_TOKENS, TOKEN)
+        self.work = np.empty((MAX_PLAYERS + 24) ** 2)
+
+
+scratch = _Scratch()

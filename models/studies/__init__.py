@@ -1,0 +1,1 @@
+"""The offline experiments, and the coders and profilers that they train."""

@@ -1,0 +1,1 @@
+"""Choices in one-shot games, predicted from what people wrote about themselves."""

@@ -1,0 +1,145 @@
+"""The shelf of model versions: every model that has served, which one serves now, and what the learner knows.
+
+The rules are written here once, over any mapping of names to bytes. SQLite and Kafka each provide one.
+
+**Which model serves.** A process is started with a model: the shipped one or `--model`, plus any `--coder` and
+`--profile-model`. Without those two attachments, that model founds a *line*. Promotions and rollbacks move the line's
+head, and the head serves, with the attachments of the latest start. So a restart keeps what was learned, and so does a
+new coder. Another `--model`, or an upgrade of the shipped one, starts its own line; going back resumes the old line.
+
+No version is ever removed, so a restored game always finds its model.
+"""
+
+import hashlib
+import time
+from collections.abc import MutableMapping
+from itertools import groupby
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+import msgspec
+
+from ..models.base.model import Model, ModelError
+from ..schemas.learning import Standing
+
+SHELF_FORMAT = 1
+_ATTACHMENTS = ("coders/", "profile/")
+
+T = TypeVar("T")
+
+
+class Activation(msgspec.Struct, frozen=True):
+    """`version` began to serve at Unix time `at`, in place of `previous`."""
+
+    version: str
+    previous: str | None
+    reason: str
+    at: float
+
+
+class Shelf:
+    """`store` is written in a safe order. If it has transactions, commit after each call that changes the shelf."""
+
+    def __init__(self, store: MutableMapping[str, bytes]) -> None:
+        self._store = store
+        self._line: str | None = None
+        self._loaded: WeakValueDictionary[str, Model] = WeakValueDictionary()
+        if (found := self._read("format", int)) not in (None, SHELF_FORMAT):
+            raise ModelError(f"the stored model versions have format {found}; this release reads {SHELF_FORMAT}")
+
+    def adopt(self, configured: Model) -> Model:
+        """Call it at the start with the model from the options. Returns the model to serve.
+
+        From then on this shelf follows that model's line. A shelf that adopts nothing follows the latest start's.
+        """
+        attachments = {name: data for name, data in configured.parts.items() if name.startswith(_ATTACHMENTS)}
+        self._line = _bare(configured).version
+        head = self.serving()
+        model = _bare(self.get(head)).with_parts(attachments) if head else configured
+        self.put(configured if model.version == configured.version else model)
+        if model.version != head:
+            self.activate(model.version, "started with other coders or profile model" if head else "started with it")
+        if self._read("line", str) != self._line:
+            self._write("line", self._line)
+        return self.get(model.version)
+
+    def put(self, model: Model) -> None:
+        """Keeps a version. A part that several versions share is stored once."""
+        self._loaded[model.version] = model
+        if f"version/{model.version}" in self._store:
+            return
+        self._write("format", SHELF_FORMAT)
+        digests = {name: hashlib.sha256(data).hexdigest() for name, data in model.parts.items()}
+        for name, digest in digests.items():
+            if f"part/{digest}" not in self._store:
+                self._store[f"part/{digest}"] = model.parts[name]
+        self._write(f"version/{model.version}", digests)
+
+    def get(self, version: str) -> Model:
+        """Give this to the analyzer as `versions`. While a model is in use, every call returns the same object."""
+        if model := self._loaded.get(version):
+            return model
+        digests = self._digests(version)
+        in_memory = {
+            digest: other.parts[name]
+            for other in list(self._loaded.values())
+            for name, digest in (self._read(f"version/{other.version}", dict[str, str]) or {}).items()
+        }
+        model = Model(
+            {name: in_memory.get(key) or self._store.get(f"part/{key}", b"") for name, key in digests.items()}
+        )
+        if model.version != version:
+            raise ModelError(f"the stored model {version} is damaged")
+        self._loaded[version] = model
+        return model
+
+    def serving(self) -> str | None:
+        """The version that new games get. None until some process has adopted a model."""
+        return self._read(f"head/{self._current_line()}", str)
+
+    def activate(self, version: str, reason: str) -> None:
+        """Makes a kept version serve: a promotion or a rollback. Running games keep theirs."""
+        self._digests(version)
+        now = time.time_ns()
+        self._write(f"activation/{now:020}", Activation(version, self.serving(), reason, now / 1e9))
+        self._write(f"head/{self._current_line()}", version)
+
+    def activations(self) -> list[Activation]:
+        """Every change of the serving model, oldest first."""
+        names = sorted(name for name in self._store if name.startswith("activation/"))
+        logged = (msgspec.json.decode(self._store[name], type=Activation) for name in names)
+        # Workers that start together all log the same change.
+        return [next(same) for _, same in groupby(logged, key=lambda activation: activation.version)]
+
+    def versions(self) -> list[str]:
+        return sorted(name.removeprefix("version/") for name in self._store if name.startswith("version/"))
+
+    def learner_state(self) -> bytes | None:
+        """What to give `Learner` as `saved`."""
+        return self._store.get("learner/state")
+
+    def standings(self) -> list[Standing]:
+        return self._read("learner/standings", list[Standing]) or []
+
+    def save_learner(self, state: bytes, standings: list[Standing]) -> None:
+        self._store["learner/state"] = state
+        self._write("learner/standings", standings)
+
+    def _current_line(self) -> str | None:
+        return self._line or self._read("line", str)
+
+    def _digests(self, version: str) -> dict[str, str]:
+        if (digests := self._read(f"version/{version}", dict[str, str])) is None:
+            raise ModelError(f"there is no model version {version!r}; `tellstream models` lists them")
+        return digests
+
+    def _read(self, name: str, kind: type[T]) -> T | None:
+        data = self._store.get(name)
+        return None if data is None else msgspec.json.decode(data, type=kind)
+
+    def _write(self, name: str, value: object) -> None:
+        self._store[name] = msgspec.json.encode(value)
+
+
+def _bare(model: Model) -> Model:
+    return Model({name: data for name, data in model.parts.items() if not name.startswith(_ATTACHMENTS)})

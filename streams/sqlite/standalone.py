@@ -1,0 +1,96 @@
+"""The runtime without Kafka. An event's prediction and its game's state reach the disk in one transaction."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from ...models.analyzer.analyzer import ALL_PRIVATE, Outcome
+from ...models.analyzer.engine import Engine
+from ...models.analyzer.expiry import Expiry
+from ...models.base.model import Model
+from ...schemas.learning import teaches
+from ...schemas.predictions import Rejection
+from . import recorder
+from .database import log
+from .registry import FolderShelf
+from .runtime import Arrival, Runtime, rejections_among
+from .state import StoredAnalyzer
+from .summary import read_row
+from .tutor import HISTORY_FILE, Tutor
+
+_AGED_AT_ONCE = 50
+
+
+class Standalone(Runtime):
+    def __init__(self, folder: Path, model: Model, expiry: Expiry, retention: float, learn: bool) -> None:
+        super().__init__(folder / HISTORY_FILE, retention)
+        self.shelf = self._shelf = FolderShelf(folder)
+        with self._shelf.writing():
+            self.model = self._shelf.adopt(model)
+        self._expiry = expiry
+        self._tutor = Tutor(folder, self.database, self._shelf, self.metrics) if learn else None
+        self._reset()
+        # State that this release cannot read should stop the start, and not each request.
+        for (game,) in self.database.reader.execute("SELECT game FROM state WHERE open LIMIT 1").fetchall():
+            self._analyzer.restore(self._analyzer.stored(game))
+
+    def _reset(self) -> None:
+        """After a failed transaction the games in memory are ahead of the disk, so they are read again."""
+        self._analyzer = StoredAnalyzer(self.database.writer, self.model, self._expiry, self._shelf.get, self._flag)
+
+    def _flag(self, game: str) -> None:
+        self.metrics.all_private_games.inc()
+        log.warning("Game %r: %s", game, ALL_PRIVATE)
+
+    async def _take(self, arrivals: list[Arrival]) -> list[Outcome | None]:
+        await self._follow_shelf()
+        async with self.database.transaction(undo=self._reset) as db:
+            apply = self._analyzer.apply
+            outcomes: list[Outcome | None] = []
+            predictions, lessons = [], []
+            for _, event, at in arrivals:
+                outcomes.append(outcome := event if isinstance(event, Rejection) else apply(event, at))
+                if isinstance(outcome, bytes) and not isinstance(event, Rejection):
+                    predictions.append((outcome, at))
+                    if teaches(event) and (row := read_row(outcome)).type != "private":
+                        lessons.append((row.game, row.n))
+            self._analyzer.store({event.game for _, event, _ in arrivals if event.game})
+            games = recorder.record(db, predictions)
+            db.executemany("INSERT INTO lessons (game, n) SELECT game, ?2 FROM games WHERE game = ?1", lessons)
+            recorder.record_rejections(db, rejections := rejections_among(arrivals, outcomes))
+        self.history.wake(games)
+        self.metrics.count(len(predictions), len(rejections), len(arrivals) - len(predictions) - len(rejections))
+        self.metrics.latency.observe(time.time() - arrivals[0].at)
+        return outcomes
+
+    async def _follow_shelf(self) -> None:
+        """New games get a promoted or rolled-back model from the moment that it is on the shelf."""
+        if (version := self._shelf.serving()) and version != self.model.version:
+            engine = await asyncio.to_thread(lambda: self._shelf.get(version).derived(Engine))
+            self.model = self._analyzer.model = engine.model
+            log.info("New games now get model %s", version)
+
+    async def _delete(self, game: str) -> bool:
+        async with self.database.transaction(undo=self._reset) as db:
+            if existed := recorder.delete(db, game, now := time.time()):
+                self._analyzer.close(game, now)
+                self._analyzer.store([game])
+            return existed
+
+    async def _sweep(self, now: float) -> None:
+        due = [game for (game,) in await self.database.scan("SELECT game FROM state WHERE deadline < ?", now)]
+        for start in range(0, len(due), _AGED_AT_ONCE):
+            async with self.database.transaction(undo=self._reset):
+                self._analyzer.age(due[start : start + _AGED_AT_ONCE], now)
+        await super()._sweep(now)
+
+    async def count_open_games(self) -> int:
+        return (await self.database.scan("SELECT count(*) FROM state WHERE open AND deadline >= ?", time.time()))[0][0]
+
+    def _chores(self) -> list[Callable[[], Awaitable[None]]]:
+        return [self._tutor.run] if self._tutor else []
+
+    def close(self) -> None:
+        self._shelf.close()
+        super().close()

@@ -1,0 +1,74 @@
+"""Keeps an analyzer's games in SQLite, with only the recently active ones in memory."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterable
+from sqlite3 import Connection
+
+from ...models.analyzer.analyzer import Analyzer
+from ...models.analyzer.expiry import Expiry
+from ...models.base.model import Model
+from ...schemas.state import SNAPSHOT_PART, StateRecord
+
+_MEMORY_BYTES = 128 << 20
+# What a game takes in memory beyond its arrays, and for each `seq` that it remembers.
+_GAME_BYTES = 8 << 10
+_SEQ_BYTES = 16
+
+
+class StoredAnalyzer(Analyzer):
+    """Use it only inside a transaction on `db`, and end each with `store`."""
+
+    def __init__(
+        self,
+        db: Connection,
+        model: Model,
+        expiry: Expiry,
+        versions: Callable[[str], Model],
+        on_all_private: Callable[[str], None],
+    ) -> None:
+        super().__init__(model, expiry=expiry, versions=versions, recall=self.stored, on_all_private=on_all_private)
+        self._db = db
+        self._sizes: OrderedDict[str, int] = OrderedDict()
+        self._size = 0
+
+    def stored(self, game: str) -> list[StateRecord]:
+        rows = self._db.execute("SELECT game, part, data FROM state WHERE game = ?", (game,))
+        return [StateRecord(*row) for row in rows]
+
+    def store(self, touched: Iterable[str]) -> None:
+        """Writes the changes, then frees the games that have been quiet longest if memory is short."""
+        for game_id, part, data in self.changes():
+            if data is None:
+                self._db.execute("DELETE FROM state WHERE game = ? AND part = ?", (game_id, part))
+                continue
+            game = self.games[game_id]
+            ageing = (game.deadline(self.expiry), game.table is not None) if part == SNAPSHOT_PART else (None, None)
+            self._db.execute(
+                """INSERT INTO state VALUES (?1, ?2, ?3, ?4, ?5)
+                ON CONFLICT DO UPDATE SET deadline = ?3, open = ?4, data = ?5""",
+                (game_id, part, *ageing, data),
+            )
+        for game_id in touched:
+            self._weigh(game_id)
+        while self._size > _MEMORY_BYTES:
+            game_id, size = self._sizes.popitem(last=False)
+            self._size -= size
+            self.games.pop(game_id, None)
+
+    def age(self, game_ids: list[str], now: float) -> None:
+        """Expires or forgets those of these games whose time is up, in memory or not."""
+        for game_id in game_ids:
+            if game_id not in self.games:
+                self.restore(self.stored(game_id))
+        self.expire(now)
+        self.store(game_ids)
+        # A stored deadline is out of date if the expiry options have changed.
+        deadlines = [(self.games[each].deadline(self.expiry), each) for each in game_ids if each in self.games]
+        self._db.executemany(f"UPDATE state SET deadline = ? WHERE game = ? AND part = {SNAPSHOT_PART}", deadlines)
+
+    def _weigh(self, game_id: str) -> None:
+        self._size -= self._sizes.pop(game_id, 0)
+        if game := self.games.get(game_id):
+            arrays = game.table.arrays.nbytes if game.table else 0
+            self._sizes[game_id] = _GAME_BYTES + arrays + _SEQ_BYTES * len(game.ledger)
+            self._size += self._sizes[game_id]

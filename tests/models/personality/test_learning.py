@@ -1,0 +1,139 @@
+"""Training and online learning, on simulated games."""
+
+import random
+
+import msgspec
+import numpy as np
+import pytest
+from support.corpora import GAMES, needs_shared
+from support.simulated import as_bytes
+
+from tellstream.models.base.model import Model
+from tellstream.models.base.scratch import scratch
+from tellstream.models.experiments.metrics import rank_auc
+from tellstream.models.history import rerun
+from tellstream.models.personality.challenger import Pupil
+from tellstream.models.personality.fit import fit
+from tellstream.models.personality.tone_data import Example, written_line
+from tellstream.models.personality.tone_fit import fit_tones
+from tellstream.models.personality.tone_kernel import LONG_LINE, RUDE, score_tones
+from tellstream.models.personality.tone_study import study
+from tellstream.models.training.corpus import LabelledGame, TrainingData, split_by_game
+from tellstream.streams.corpora import histories, read_games
+
+SMALL_TALK = ["hello", "a table by the window", "what is good today", "here you are", "anything else", "the bill"]
+
+
+def game(number, ratings=None):
+    """In this community, whoever says "zorp" is found funny."""
+    rng = random.Random(number)
+    joker, other = rng.sample(["ana", "bo"], 2)
+    events = [{"type": "game_start", "kind": "restaurant", "players": ["ana", "bo"]}]
+    for _ in range(3):
+        events.append({"player": joker, "text": f"{rng.choice(SMALL_TALK)} zorp"})
+        events.append({"player": other, "text": rng.choice(SMALL_TALK)})
+    events.append({"type": "game_end", "ratings": ratings or {joker: ["funny", "????"], other: "kind, boring"}})
+    return histories(as_bytes({"game": "g", **event} for event in events), pytest.fail)["g"]
+
+
+def final(history, model):
+    return list(rerun(history, model))[-1].analysis.personality
+
+
+def funniness(model):
+    history = game(-1)
+    players = final(history, model)
+    return players[history[1][1].player].funny, players[history[2][1].player].funny
+
+
+def test_ratings_teach_online():
+    pupil = Pupil(Model.shipped())
+    marks = [pupil.study(game(number)) for number in range(40)]
+    assert marks[0].challenger_loss == marks[0].serving_loss
+    assert marks[-1].challenger_loss < marks[-1].serving_loss / 2
+    joker, other = funniness(Model.shipped().with_parts(pupil.parts()))
+    assert joker > 0.7 > 0.3 > other
+    assert funniness(Model.shipped())[0] < 0.3
+
+
+def test_the_promoted_model_is_the_challenger_that_was_judged():
+    serving = Model.shipped()
+    for first in (0, 5):
+        pupil = Pupil(serving)
+        for number in range(first, first + 5):
+            pupil.study(game(number))
+        serving = serving.with_parts(pupil.parts())
+        assert Pupil(serving).study(game(99)).serving_loss == pytest.approx(
+            pupil.study(game(99)).challenger_loss, abs=0.002
+        )
+
+
+def test_a_restored_pupil_learns_as_the_original_does():
+    pupil = Pupil(Model.shipped())
+    pupil.study(game(0))
+    restored = Pupil(Model.shipped(), pupil.save())
+    assert [restored.study(game(n)) for n in (1, 2)] == [pupil.study(game(n)) for n in (1, 2)]
+    assert restored.save() == pupil.save()
+    with pytest.raises(ValueError, match="format 9"):
+        Pupil(Model.shipped(), msgspec.msgpack.encode(msgspec.msgpack.decode(pupil.save()) | {"format": 9}))
+
+
+def test_corrections_are_bounded(monkeypatch):
+    monkeypatch.setattr("tellstream.models.personality.challenger._MAX_CORRECTIONS", 40)
+    pupil = Pupil(Model.shipped())
+    for number in range(10):
+        pupil.study(game(number))
+    saved = msgspec.msgpack.decode(pupil.save())
+    assert max(len(kept) for name in ("corrections", "squared_gradients") for kept in saved[name].values()) <= 40
+
+
+def test_nonsense_strangers_and_a_repeated_end_teach_nothing():
+    pupil = Pupil(Model.shipped())
+    untaught = pupil.save()
+    for history in (game(0, {"ana": "asdf"}), game(0, {"nobody": "rude"}), game(0)[:-1], game(0) + game(0)[-1:]):
+        assert pupil.study(history) is None
+    assert pupil.save() == untaught
+
+
+def test_training_learns_traits_from_rated_games_and_is_repeatable():
+    data = TrainingData([LabelledGame(str(number), "simulated", game(number)) for number in range(30)])
+    parts = fit(data)
+    joker, other = funniness(Model.shipped().with_parts(parts))
+    assert joker > 0.7 > 0.3 > other
+    assert fit(data) == parts
+
+
+def test_without_ratings_or_corpora_training_gives_the_rules():
+    others = {name: part for name, part in Model.shipped().parts.items() if not name.startswith("personality")}
+    assert max(funniness(Model(others | fit(TrainingData([]))))) < 0.3
+    assert "tone/" in study(TrainingData([]))[0].note
+
+
+def test_the_kernel_scores_what_the_fit_learned():
+    """Each label needs another of the model's features: letters, a word nearby, or the line's length."""
+    lessons = [("you utter blorf", 1, 0), ("me utter blorf", 0, 0), ("you utter star", 0, 0), ("me utter star", 0, 0)]
+    lessons += [("snargle", 1, 0), ("snargled", 1, 0), ("drat", 1, 0), ("drat", 0, LONG_LINE)]
+    lessons += [("snargle", 1, LONG_LINE), ("so", 0, LONG_LINE), ("so so so drat so so so", 0, LONG_LINE)]
+    lessons += [("so so so snargle so so so", 1, LONG_LINE), ("so so so so", 0, 0)]
+    tones = fit_tones([Example(written_line(text), {RUDE: y}, 300, unseen=n) for text, y, n in lessons], [RUDE])
+
+    def rude(text):
+        return score_tones(tones, *written_line(text), scratch.work)[RUDE] > 0.5
+
+    assert [rude(text) for text, _, unseen in lessons if not unseen] == [y for _, y, unseen in lessons if not unseen]
+    assert rude("snaaaargles")
+    assert rude("so " * 60 + "snargle")
+    assert not rude("so " * 60 + "drat")
+
+
+@needs_shared
+def test_good_is_learned_from_real_ratings():
+    seen, unseen = split_by_game(read_games(GAMES / "casino.jsonl.gz"), 2)[0]
+    model = Model.shipped().with_parts(fit(TrainingData(seen)))
+    rows = [
+        ("good" in tags, final(game.history, model)[player].good)
+        for game in unseen
+        for player, tags in game.end.ratings.items()
+        if tags
+    ]
+    assert rank_auc(*map(np.array, zip(*rows, strict=True))) > 0.75

@@ -1,0 +1,56 @@
+"""Which model serves, across promotions, rollbacks and restarts."""
+
+import pytest
+
+from tellstream.models.base.model import Model, ModelError
+from tellstream.streams.registry import Shelf
+
+BASE = Model({"acts.npz": b"acts" * 1000, "deception.npz": b"one"})
+PROMOTED = BASE.with_parts({"deception.npz": b"two"})
+UPGRADE = BASE.with_parts({"acts.npz": b"better"})
+
+
+@pytest.fixture
+def store():
+    store = {}
+    shelf = Shelf(store)
+    assert shelf.adopt(BASE) is BASE
+    shelf.put(PROMOTED)
+    shelf.activate(PROMOTED.version, "promoted")
+    return store
+
+
+def test_a_restart_keeps_a_promotion_and_a_rollback(store):
+    assert Shelf(store).adopt(BASE).parts == PROMOTED.parts
+    Shelf(store).activate(BASE.version, "rolled back")
+    assert Shelf(store).adopt(BASE).version == BASE.version
+    assert [activation.previous for activation in Shelf(store).activations()] == [None, BASE.version, PROMOTED.version]
+
+
+def test_coders_come_from_the_options_and_keep_what_was_learned(store):
+    coder = {"weights.npz": b"coder"}
+    served = Shelf(store).adopt(BASE.with_folder("coders/topic", coder))
+    assert served.version == PROMOTED.with_folder("coders/topic", coder).version
+    assert Shelf(store).adopt(BASE).version == PROMOTED.version
+
+
+def test_another_model_serves_at_once_and_the_old_line_is_kept(store):
+    old = Shelf(store)
+    old.adopt(BASE)
+    assert Shelf(store).adopt(UPGRADE) is UPGRADE
+    assert (old.serving(), Shelf(store).serving()) == (PROMOTED.version, UPGRADE.version)
+    assert Shelf(store).get(BASE.version).parts == BASE.parts
+    assert Shelf(store).adopt(BASE).version == PROMOTED.version
+
+
+def test_a_shared_part_is_stored_once(store):
+    assert sum(value == BASE.parts["acts.npz"] for value in store.values()) == 1
+
+
+def test_unknown_damaged_and_newer_things_are_refused(store):
+    with pytest.raises(ModelError, match="no model version 'typo'"):
+        Shelf(store).activate("typo", "rolled back")
+    with pytest.raises(ModelError, match="damaged"):
+        Shelf({name: b"x" if value == b"two" else value for name, value in store.items()}).get(PROMOTED.version)
+    with pytest.raises(ModelError, match="format 2"):
+        Shelf(store | {"format": b"2"})
