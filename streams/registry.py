@@ -1,4 +1,4 @@
-"""The shelf of model versions: every model that has served, which one serves now, and what the learner knows.
+"""The model registry: every model that has served, which one serves now, and what the learner knows.
 
 The rules are written here once, over any mapping of names to bytes. SQLite and Kafka each provide one.
 
@@ -22,7 +22,7 @@ import msgspec
 from ..models.base.model import Model, ModelError
 from ..schemas.learning import Standing
 
-SHELF_FORMAT = 1
+REGISTRY_FORMAT = 1
 _ATTACHMENTS = ("coders/", "profile/")
 
 T = TypeVar("T")
@@ -37,20 +37,20 @@ class Activation(msgspec.Struct, frozen=True):
     at: float
 
 
-class Shelf:
-    """`store` is written in a safe order. If it has transactions, commit after each call that changes the shelf."""
+class ModelRegistry:
+    """`store` is written in a safe order. If it has transactions, commit after each call that changes the registry."""
 
     def __init__(self, store: MutableMapping[str, bytes]) -> None:
         self._store = store
         self._line: str | None = None
         self._loaded: WeakValueDictionary[str, Model] = WeakValueDictionary()
-        if (found := self._read("format", int)) not in (None, SHELF_FORMAT):
-            raise ModelError(f"the stored model versions have format {found}; this release reads {SHELF_FORMAT}")
+        if (found := self._read("format", int)) not in (None, REGISTRY_FORMAT):
+            raise ModelError(f"the stored model versions have format {found}; this release reads {REGISTRY_FORMAT}")
 
     def adopt(self, configured: Model) -> Model:
         """Call it at the start with the model from the options. Returns the model to serve.
 
-        From then on this shelf follows that model's line. A shelf that adopts nothing follows the latest start's.
+        From then on this registry follows that model's line. A registry that adopts nothing follows the latest start's.
         """
         attachments = {name: data for name, data in configured.parts.items() if name.startswith(_ATTACHMENTS)}
         self._line = _bare(configured).version
@@ -68,7 +68,7 @@ class Shelf:
         self._loaded[model.version] = model
         if f"version/{model.version}" in self._store:
             return
-        self._write("format", SHELF_FORMAT)
+        self._write("format", REGISTRY_FORMAT)
         digests = {name: hashlib.sha256(data).hexdigest() for name, data in model.parts.items()}
         for name, digest in digests.items():
             if f"part/{digest}" not in self._store:

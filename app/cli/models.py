@@ -14,7 +14,7 @@ from .options import Command, Failure
 from .serving import data_option, storage_failures
 
 if TYPE_CHECKING:
-    from ...streams.registry import Shelf
+    from ...streams.registry import ModelRegistry
 
 T = TypeVar("T")
 _KAFKA_PATIENCE = 15
@@ -49,7 +49,7 @@ def list_versions(as_json: bool, **place: Any) -> None:
     from ...streams.sqlite.registry import describe_models
     from .printing import print_json, print_tables
 
-    models = _with_shelf(lambda shelf: describe_models(shelf, {}), **place)
+    models = _with_registry(lambda registry: describe_models(registry, {}), **place)
     if as_json:
         # Accuracy by version comes from the server's history, and is at its /models.
         fields = ("version", "serving", "added_at", "reason")
@@ -73,16 +73,16 @@ def list_versions(as_json: bool, **place: Any) -> None:
 def rollback(version: str | None, **place: Any) -> None:
     """Give new games VERSION, or else the version that the serving one replaced. Running games keep theirs."""
 
-    def roll_back(shelf: "Shelf") -> str:
-        serving = shelf.serving()
-        target = version or next((it.previous for it in shelf.activations() if it.version == serving), None)
+    def roll_back(registry: "ModelRegistry") -> str:
+        serving = registry.serving()
+        target = version or next((it.previous for it in registry.activations() if it.version == serving), None)
         if target is None:
             raise Failure("the serving model replaced no other; name a version from `tellstream models`")
         if target != serving:
-            shelf.activate(target, f"rolled back from {serving}")
+            registry.activate(target, f"rolled back from {serving}")
         return target
 
-    click.echo(f"New games get model {_with_shelf(roll_back, **place)}.")
+    click.echo(f"New games get model {_with_registry(roll_back, **place)}.")
 
 
 @command.command()
@@ -91,7 +91,7 @@ def rollback(version: str | None, **place: Any) -> None:
 @_place_options
 def save(version: str, folder: Path, **place: Any) -> None:
     """Write VERSION to FOLDER, for use with --model."""
-    model = _with_shelf(lambda shelf: shelf.get(version), **place)
+    model = _with_registry(lambda registry: registry.get(version), **place)
     try:
         if folder.exists() and any(folder.iterdir()):
             raise Failure(f"{folder} is not empty")
@@ -101,31 +101,31 @@ def save(version: str, folder: Path, **place: Any) -> None:
     click.echo(f"Saved model {version} in {folder}.")
 
 
-def _with_shelf(use: Callable[["Shelf"], T], data: Path, kafka: KafkaSettings | None) -> T:
+def _with_registry(use: Callable[["ModelRegistry"], T], data: Path, kafka: KafkaSettings | None) -> T:
     import asyncio
 
-    from ...streams.sqlite.registry import MODELS_FILE, FolderShelf
+    from ...streams.sqlite.registry import MODELS_FILE, FolderRegistry
 
     source = click.get_current_context().get_parameter_source
     folder_named = source("data") is ParameterSource.COMMANDLINE and source("kafka") is not ParameterSource.COMMANDLINE
     with storage_failures():
         if kafka and not folder_named:
-            return asyncio.run(_with_kafka_shelf(use, kafka))
+            return asyncio.run(_with_kafka_registry(use, kafka))
         if not (data / MODELS_FILE).is_file():
             raise Failure(f"{data} holds no model versions; give the --data of `tellstream serve`, or --kafka")
-        shelf = FolderShelf(data)
-        with shelf.writing():
-            return use(shelf)
+        registry = FolderRegistry(data)
+        with registry.writing():
+            return use(registry)
 
 
-async def _with_kafka_shelf(use: Callable[["Shelf"], T], kafka: KafkaSettings) -> T:
-    from ...streams.kafka.registry import open_shelf
+async def _with_kafka_registry(use: Callable[["ModelRegistry"], T], kafka: KafkaSettings) -> T:
+    from ...streams.kafka.registry import open_registry
 
-    async with open_shelf(kafka, patience=_KAFKA_PATIENCE) as shelf:
-        if shelf.serving() is None:
+    async with open_registry(kafka, patience=_KAFKA_PATIENCE) as registry:
+        if registry.serving() is None:
             raise Failure(f"{kafka.models} holds no model versions; a worker adds its own when it starts")
-        result = use(shelf)
-        await shelf.save()
+        result = use(registry)
+        await registry.save()
         return result
 
 

@@ -12,7 +12,7 @@ from ...models.deception.explain import explain
 from ...models.history import read_history
 from ...schemas.api import Dismissal, GameSummary, RejectionList
 from ...schemas.explanations import Explanation
-from ...streams.registry import Shelf
+from ...streams.registry import ModelRegistry
 from ...streams.sqlite.history import FILTERS
 from ...streams.sqlite.recorder import REJECTIONS_KEPT
 from .http import RUNTIME, Refusal, integer, json_reply
@@ -72,7 +72,7 @@ async def explain_score(request: web.Request) -> web.Response:
     limit = integer("limit", request.query.get("limit"), 12)
     if game.first:
         raise Refusal(409, "the start of this game is no longer kept, so its scores cannot be worked out again")
-    if runtime.shelf is None:
+    if runtime.registry is None:
         raise Refusal(503, "the models have not been read from Kafka yet")
     if explainer.waiting >= Explainer.QUEUE:
         raise Refusal(429, "too many explanations are waiting; ask again shortly")
@@ -80,7 +80,7 @@ async def explain_score(request: web.Request) -> web.Response:
     try:
         async with explainer.turn:
             predictions = await runtime.history.predictions(game.game, n)
-            work = functools.partial(_explain, predictions, runtime.shelf, game.model, player, limit)
+            work = functools.partial(_explain, predictions, runtime.registry, game.model, player, limit)
             return json_reply(await asyncio.get_running_loop().run_in_executor(explainer.thread, work))
     except ModelError as error:
         raise Refusal(409, str(error)) from None
@@ -90,13 +90,13 @@ async def explain_score(request: web.Request) -> web.Response:
         explainer.waiting -= 1
 
 
-def _explain(predictions: list[bytes], shelf: Shelf, version: str, player: str, limit: int) -> Explanation:
-    return explain(read_history(predictions), _model(shelf, version), player, limit=limit)
+def _explain(predictions: list[bytes], registry: ModelRegistry, version: str, player: str, limit: int) -> Explanation:
+    return explain(read_history(predictions), _model(registry, version), player, limit=limit)
 
 
 @functools.lru_cache(maxsize=2)
-def _model(shelf: Shelf, version: str) -> Model:
-    return shelf.get(version)
+def _model(registry: ModelRegistry, version: str) -> Model:
+    return registry.get(version)
 
 
 async def list_models(request: web.Request) -> web.Response:

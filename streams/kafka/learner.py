@@ -1,4 +1,4 @@
-"""The one learner: it follows all workers' predictions, and puts the challengers that win on the shelf.
+"""The one learner: it follows all workers' predictions, and puts the challengers that win in the registry.
 
 Any number may run. A consumer group picks the active one, and a transactional id fences the one before. What it has
 learned, how far it has read and any promotion are committed together, so each lesson counts once.
@@ -21,7 +21,7 @@ from .cluster import connect, log, persist, together
 from .follower import Followed, follow
 from .histories import Histories
 from .membership import Membership
-from .registry import KafkaShelf, open_shelf
+from .registry import KafkaRegistry, open_registry
 from .settings import KafkaFailure, KafkaSettings
 from .status import Status
 from .writer import Writer
@@ -71,16 +71,16 @@ async def _stand_by(settings: KafkaSettings, status: Status) -> None:
 
 
 async def _teach(settings: KafkaSettings, data: Path | None, keep: float, status: Status) -> None:
-    async with Writer(settings, f"{settings.prefix}.learner") as writer, open_shelf(settings) as shelf:
-        if shelf.serving() is None:
+    async with Writer(settings, f"{settings.prefix}.learner") as writer, open_registry(settings) as registry:
+        if registry.serving() is None:
             log.info("Waiting for a worker to put a model on %s", settings.models)
-        while (version := shelf.serving()) is None:
+        while (version := registry.serving()) is None:
             await asyncio.sleep(0.5)
-            await shelf.refresh()
+            await registry.refresh()
             status.progressed()
-        file = data / f"histories-{shelf.mirror['id'].decode()}.sqlite" if data else None
+        file = data / f"histories-{registry.mirror['id'].decode()}.sqlite" if data else None
         with closing(Histories(file)) as histories:
-            course = _Course(shelf.get(version), shelf, writer, histories, keep, status)
+            course = _Course(registry.get(version), registry, writer, histories, keep, status)
             log.info("Learning, with model %s serving", version)
             start = {(settings.predictions, number): offset for number, offset in course.start().items()}
             async with aclosing(follow(settings, start, rejected=False)) as batches:
@@ -90,19 +90,19 @@ async def _teach(settings: KafkaSettings, data: Path | None, keep: float, status
 
 class _Course:
     def __init__(
-        self, serving: Model, shelf: KafkaShelf, writer: Writer, histories: Histories, keep: float, status: Status
+        self, serving: Model, registry: KafkaRegistry, writer: Writer, histories: Histories, keep: float, status: Status
     ) -> None:
         try:
-            self._learner = Learner(serving, shelf.learner_state())
+            self._learner = Learner(serving, registry.learner_state())
         except ValueError as error:
             raise KafkaFailure(str(error)) from None
         self._serving = serving.version
-        self._shelf = shelf
+        self._registry = registry
         self._writer = writer
         self._histories = histories
         self._keep = keep
         self._status = status
-        self._learned = msgspec.json.decode(shelf.mirror.get(_POSITIONS, b"{}"), type=dict[int, int])
+        self._learned = msgspec.json.decode(registry.mirror.get(_POSITIONS, b"{}"), type=dict[int, int])
         self._unsaved = False
         self._synced_at = self._pruned_at = time.monotonic()
         self._show()
@@ -149,19 +149,19 @@ class _Course:
         """Follows any rollback, and commits what was learned."""
         if not promotion and time.monotonic() - self._synced_at < _SAVE_SECONDS:
             return
-        shelf, learner = self._shelf, self._learner
-        await shelf.refresh()
-        if (version := shelf.serving()) and version != self._serving:
+        registry, learner = self._registry, self._learner
+        await registry.refresh()
+        if (version := registry.serving()) and version != self._serving:
             log.info("Model %s serves now, so the challengers start again from it", version)
-            learner.serve(shelf.get(version))
+            learner.serve(registry.get(version))
             promotion = None
         if promotion:
-            shelf.put(learner.serving)
-            shelf.activate(promotion.version, promotion.reason)
+            registry.put(learner.serving)
+            registry.activate(promotion.version, promotion.reason)
         if self._unsaved:
-            shelf.save_learner(learner.save(), learner.standings())
-            shelf.mirror[_POSITIONS] = msgspec.json.encode(self._learned)
-            await shelf.save(self._writer)
+            registry.save_learner(learner.save(), learner.standings())
+            registry.mirror[_POSITIONS] = msgspec.json.encode(self._learned)
+            await registry.save(self._writer)
         if promotion:
             log.info("Promoted model %s (%s)", promotion.version, promotion.reason)
             self._status.metrics.promotions.inc()

@@ -16,7 +16,7 @@ from ..metrics import Metrics
 from .cluster import log, open_consumer
 from .compacted import Mirror
 from .processor import Checkpoint, Layout, Processor
-from .registry import KafkaShelf
+from .registry import KafkaRegistry
 from .settings import KafkaFailure, KafkaSettings
 from .writer import Writer
 
@@ -40,7 +40,7 @@ class Shared:
 
     settings: KafkaSettings
     layout: Layout
-    shelf: KafkaShelf
+    registry: KafkaRegistry
     model: Model
     expiry: Expiry
     metrics: Metrics
@@ -173,6 +173,6 @@ async def _restore(shared: Shared, events: TopicPartition) -> tuple[Processor, i
         consumer.assign([saved.partition])
         await saved.refresh(consumer, ends[saved.partition])
     # The last owner may have had a model that this worker has not yet heard of.
-    await shared.shelf.refresh()
+    await shared.registry.refresh()
     fresh = Checkpoint(first, first, shared.model.version, shared.expiry, 0.0)
-    return Processor(settings, events.partition, shared.layout, saved, shared.shelf.get, fresh), first, ends[events]
+    return Processor(settings, events.partition, shared.layout, saved, shared.registry.get, fresh), first, ends[events]

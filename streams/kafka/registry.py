@@ -1,4 +1,4 @@
-"""The shelf of model versions, on the compacted models topic."""
+"""The model registry, on the compacted models topic."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,15 +6,15 @@ from contextlib import asynccontextmanager, nullcontext
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
-from ..registry import Shelf
+from ..registry import ModelRegistry
 from .cluster import TROUBLE, Say, client_faults, connect, describe, log, open_consumer, raise_if_lasting
 from .compacted import Mirror
 from .settings import KafkaSettings, Outage
 from .writer import TRANSACTION_SECONDS, Writer
 
 
-class KafkaShelf(Shelf):
-    """A `Shelf` over a copy in memory: `refresh` brings in what others wrote, and `save` writes what changed here."""
+class KafkaRegistry(ModelRegistry):
+    """A copy in memory: `refresh` brings in what others wrote, and `save` writes what changed here."""
 
     def __init__(self, settings: KafkaSettings, consumer: AIOKafkaConsumer, mirror: Mirror) -> None:
         super().__init__(mirror)
@@ -29,7 +29,7 @@ class KafkaShelf(Shelf):
                 await self.mirror.refresh(self._consumer)
 
     async def save(self, writer: Writer | None = None) -> None:
-        """Returns when others can read the changes. After a failure, open the shelf again."""
+        """Returns when others can read the changes. After a failure, open the registry again."""
         if not (records := self.mirror.take_unsaved()):
             return
         async with nullcontext(writer) if writer else Writer(self._settings) as opened:
@@ -40,9 +40,9 @@ class KafkaShelf(Shelf):
 
 
 @asynccontextmanager
-async def open_shelf(
+async def open_registry(
     settings: KafkaSettings, *, say: Say = log.warning, patience: float | None = None
-) -> AsyncIterator[KafkaShelf]:
+) -> AsyncIterator[KafkaRegistry]:
     """Waits for a broker and reads the topic. Kafka errors, within the block too, become a `KafkaFailure`."""
     await connect(settings, settings.models, say=say, patience=patience)
     mirror = Mirror(TopicPartition(settings.models, 0))
@@ -50,7 +50,7 @@ async def open_shelf(
         async with open_consumer(settings, fetch_max_wait_ms=250) as consumer:
             consumer.assign([mirror.partition])
             await mirror.refresh(consumer)
-            yield KafkaShelf(settings, consumer, mirror)
+            yield KafkaRegistry(settings, consumer, mirror)
     except TROUBLE as error:
         raise_if_lasting(error)
         raise Outage(f"Kafka at {settings.hosts} failed ({describe(error)})") from None

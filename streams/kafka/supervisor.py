@@ -13,7 +13,7 @@ from ...models.base.model import Model
 from .cluster import TROUBLE, connect, describe, log, persist, raise_if_lasting
 from .partition import Partition, Shared, open_partition
 from .processor import Layout
-from .registry import KafkaShelf, open_shelf
+from .registry import KafkaRegistry, open_registry
 from .settings import KafkaSettings
 from .status import Status
 
@@ -36,7 +36,7 @@ class Crew:
 
     def __init__(self, settings: KafkaSettings, model: Model, expiry: Expiry, status: Status, step: Step) -> None:
         self.ready = asyncio.Event()
-        """Set once the topics exist and the model is on the shelf."""
+        """Set once the topics exist and the model is in the registry."""
         self._settings = settings
         self._configured = model
         self._expiry = expiry
@@ -69,16 +69,16 @@ class Crew:
     async def _run(self) -> None:
         settings = self._settings
         counts = await connect(settings, settings.predictions, settings.rejected, settings.state)
-        async with open_shelf(settings) as shelf:
+        async with open_registry(settings) as registry:
             layout = Layout(counts[settings.events], counts[settings.predictions], counts[settings.state])
-            layout = msgspec.json.decode(shelf.mirror.setdefault("layout", msgspec.json.encode(layout)), type=Layout)
-            shelf.mirror.setdefault("id", uuid.uuid4().hex.encode())
-            model = shelf.adopt(self._configured)
-            await shelf.save()
-            shared = Shared(settings, layout, shelf, model, self._expiry, self._status.metrics)
+            layout = msgspec.json.decode(registry.mirror.setdefault("layout", msgspec.json.encode(layout)), type=Layout)
+            registry.mirror.setdefault("id", uuid.uuid4().hex.encode())
+            model = registry.adopt(self._configured)
+            await registry.save()
+            shared = Shared(settings, layout, registry, model, self._expiry, self._status.metrics)
             self._show(model)
             self.ready.set()
-            watcher = asyncio.create_task(self._watch(shelf, shared))
+            watcher = asyncio.create_task(self._watch(registry, shared))
             watcher.add_done_callback(lambda _: self._changed.set())
             try:
                 while not watcher.done():
@@ -90,18 +90,18 @@ class Crew:
                 watcher.cancel()
                 await self._release(list(self._duties))
 
-    async def _watch(self, shelf: KafkaShelf, shared: Shared) -> None:
+    async def _watch(self, registry: KafkaRegistry, shared: Shared) -> None:
         while True:
             try:
-                await shelf.refresh()
+                await registry.refresh()
             except TROUBLE as error:
                 raise_if_lasting(error)
                 log.warning("Waiting for Kafka at %s (%s)", self._settings.hosts, describe(error))
             else:
                 if self._settled.is_set():
                     self._status.progressed()
-                if (version := shelf.serving()) and version != shared.model.version:
-                    shared.model = shelf.get(version)
+                if (version := registry.serving()) and version != shared.model.version:
+                    shared.model = registry.get(version)
                     self._show(shared.model)
             await asyncio.sleep(0.25)
 

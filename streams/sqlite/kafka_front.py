@@ -14,13 +14,13 @@ from ...schemas.predictions import Rejection
 from ..kafka.cluster import persist, together
 from ..kafka.follower import Followed, follow
 from ..kafka.publisher import Publisher
-from ..kafka.registry import open_shelf
+from ..kafka.registry import open_registry
 from ..kafka.settings import KafkaFailure, KafkaSettings
 from . import recorder
 from .database import StorageError
 from .runtime import BATCH_EVENTS, Arrival, Runtime, Unavailable, rejections_among
 
-# The shelf is read every second, which also shows that a broker answers.
+# The registry is read every second, which also shows that a broker answers.
 _SILENCE_SECONDS = 15
 
 
@@ -61,15 +61,15 @@ class KafkaFront(Runtime):
 
     async def _use_kafka(self) -> None:
         async with Publisher(self._settings) as self._publisher:
-            await together(persist(self._follow_shelf, "Reading the model versions"), self._follow_predictions())
+            await together(persist(self._follow_registry, "Reading the model versions"), self._follow_predictions())
 
-    async def _follow_shelf(self) -> None:
-        async with open_shelf(self._settings) as shelf:
-            self.shelf = shelf
+    async def _follow_registry(self) -> None:
+        async with open_registry(self._settings) as registry:
+            self.registry = registry
             while True:
                 self._heard_at = time.monotonic()
                 await asyncio.sleep(1)
-                await shelf.refresh()
+                await registry.refresh()
 
     async def _follow_predictions(self) -> None:
         while True:

@@ -12,33 +12,33 @@ from ...models.training.learner import Learner
 from ...schemas.learning import Promotion
 from .database import StorageError, connect, log
 from .history import PREDICTIONS_THROUGH
-from .registry import FolderShelf
-from .tutor import HISTORY_FILE, LAST_LESSON, last_lesson
+from .learner_process import HISTORY_FILE, LAST_LESSON, last_lesson
+from .registry import FolderRegistry
 
 _SAVE_SECONDS = 2.0
 
 
-def keep_learning(history: Connection, shelf: FolderShelf) -> None:
+def keep_learning(history: Connection, registry: FolderRegistry) -> None:
     learner = None
     while True:
         query = "SELECT id, game, n FROM lessons WHERE id > ? ORDER BY id LIMIT 500"
-        lessons = history.execute(query, (last_lesson(shelf),)).fetchall()
-        if not lessons or not (serving := shelf.serving()):
+        lessons = history.execute(query, (last_lesson(registry),)).fetchall()
+        if not lessons or not (serving := registry.serving()):
             time.sleep(0.5)
             continue
         if learner is None or learner.serving.version != serving:
-            learner = Learner(shelf.get(serving), shelf.learner_state())
+            learner = Learner(registry.get(serving), registry.learner_state())
         reached, promotion = _study(learner, history, lessons)
-        with shelf.writing():
-            if shelf.serving() != serving:
+        with registry.writing():
+            if registry.serving() != serving:
                 # A rollback came first, so these lessons are taken again under its model.
                 learner = None
                 continue
             if promotion:
-                shelf.put(learner.serving)
-                shelf.activate(promotion.version, promotion.reason)
-            shelf.save_learner(learner.save(), learner.standings())
-            shelf.table[LAST_LESSON] = b"%d" % reached
+                registry.put(learner.serving)
+                registry.activate(promotion.version, promotion.reason)
+            registry.save_learner(learner.save(), learner.standings())
+            registry.table[LAST_LESSON] = b"%d" % reached
         if promotion:
             print(f"Model {promotion.version} replaces {promotion.previous} ({promotion.reason})", flush=True)
 
@@ -70,6 +70,6 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)
     try:
-        keep_learning(connect(Path(sys.argv[1]) / HISTORY_FILE), FolderShelf(Path(sys.argv[1])))
+        keep_learning(connect(Path(sys.argv[1]) / HISTORY_FILE), FolderRegistry(Path(sys.argv[1])))
     except (StorageError, ValueError) as error:
         sys.exit(f"The learner cannot go on: {error}")

@@ -1,4 +1,4 @@
-"""The shelf of model versions, in a SQLite file of its own so that other processes can write it while events flow."""
+"""The model registry, in a SQLite file of its own so that other processes can write it while events flow."""
 
 import sqlite3
 from collections.abc import Iterator, Mapping, MutableMapping
@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...schemas.api import ModelList, Verdict, Version
-from ..registry import Shelf
+from ..registry import ModelRegistry
 from .database import StorageError, connect
 from .summary import combined
 
 MODELS_FILE = "models.db"
+# The table has the name that 0.1.0 gave it.
 _SCHEMA = "CREATE TABLE shelf (name TEXT PRIMARY KEY, value BLOB NOT NULL)"
 
 
@@ -39,8 +40,8 @@ class _Table(MutableMapping[str, bytes]):
         return sum(1 for _ in self)
 
 
-class FolderShelf(Shelf):
-    """The shelf of a data folder. Make every change inside `writing`."""
+class FolderRegistry(ModelRegistry):
+    """The registry of a data folder. Make every change inside `writing`."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / MODELS_FILE
@@ -61,15 +62,15 @@ class FolderShelf(Shelf):
         self._connection.close()
 
 
-def describe_models(shelf: Shelf | None, verdicts: Mapping[str, list[Verdict]]) -> ModelList:
-    """Any shelf's versions, each with how it did in the games that `verdicts` lists for it."""
-    serving = shelf and shelf.serving()
+def describe_models(registry: ModelRegistry | None, verdicts: Mapping[str, list[Verdict]]) -> ModelList:
+    """Any registry's versions, each with how it did in the games that `verdicts` lists for it."""
+    serving = registry and registry.serving()
     origins: dict[str, tuple[float | None, str]] = {}
-    for activation in shelf.activations() if shelf else ():
+    for activation in registry.activations() if registry else ():
         origins.setdefault(activation.version, (activation.at, activation.reason))
     origins = dict.fromkeys(verdicts.keys() - origins.keys(), (None, "")) | origins
     versions = [
         Version(version, version == serving, at, reason, len(judged := verdicts.get(version, [])), combined(judged))
         for version, (at, reason) in reversed(origins.items())
     ]
-    return ModelList(serving, versions, shelf.standings() if shelf else [])
+    return ModelList(serving, versions, registry.standings() if registry else [])

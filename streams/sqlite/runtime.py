@@ -13,7 +13,7 @@ from ...schemas.api import ModelList, RejectedEvent
 from ...schemas.events import Event
 from ...schemas.predictions import Rejection
 from ..metrics import Metrics
-from ..registry import Shelf
+from ..registry import ModelRegistry
 from . import recorder
 from .batcher import Batcher
 from .database import Database, StorageError
@@ -39,7 +39,7 @@ class Arrival(NamedTuple):
 class Runtime(ABC):
     """Games idle for longer than `retention` seconds leave the history."""
 
-    shelf: Shelf | None = None
+    registry: ModelRegistry | None = None
 
     def __init__(self, path: Path, retention: float) -> None:
         self.database = Database(path, Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
@@ -81,13 +81,13 @@ class Runtime(ABC):
         return self.database.trouble
 
     async def models(self) -> ModelList:
-        return describe_models(self.shelf, await self.history.verdicts())
+        return describe_models(self.registry, await self.history.verdicts())
 
     async def render_metrics(self) -> bytes:
         self.metrics.open_games.set(await self.count_open_games())
-        if self.shelf and (serving := self.shelf.serving()):
+        if self.registry and (serving := self.registry.serving()):
             self.metrics.show_model(serving)
-            self.metrics.show_standings(self.shelf.standings())
+            self.metrics.show_standings(self.registry.standings())
         return self.metrics.render()
 
     async def dismiss(self, game: str, through: int) -> bool:

@@ -13,11 +13,11 @@ from ...schemas.learning import teaches
 from ...schemas.predictions import Rejection
 from . import recorder
 from .database import log
-from .registry import FolderShelf
+from .learner_process import HISTORY_FILE, LearnerProcess
+from .registry import FolderRegistry
 from .runtime import Arrival, Runtime, rejections_among
 from .state import StoredAnalyzer
 from .summary import read_row
-from .tutor import HISTORY_FILE, Tutor
 
 _AGED_AT_ONCE = 50
 
@@ -25,11 +25,11 @@ _AGED_AT_ONCE = 50
 class Standalone(Runtime):
     def __init__(self, folder: Path, model: Model, expiry: Expiry, retention: float, learn: bool) -> None:
         super().__init__(folder / HISTORY_FILE, retention)
-        self.shelf = self._shelf = FolderShelf(folder)
-        with self._shelf.writing():
-            self.model = self._shelf.adopt(model)
+        self.registry = self._registry = FolderRegistry(folder)
+        with self._registry.writing():
+            self.model = self._registry.adopt(model)
         self._expiry = expiry
-        self._tutor = Tutor(folder, self.database, self._shelf, self.metrics) if learn else None
+        self._learner = LearnerProcess(folder, self.database, self._registry, self.metrics) if learn else None
         self._reset()
         # State that this release cannot read should stop the start, and not each request.
         for (game,) in self.database.reader.execute("SELECT game FROM state WHERE open LIMIT 1").fetchall():
@@ -37,14 +37,14 @@ class Standalone(Runtime):
 
     def _reset(self) -> None:
         """After a failed transaction the games in memory are ahead of the disk, so they are read again."""
-        self._analyzer = StoredAnalyzer(self.database.writer, self.model, self._expiry, self._shelf.get, self._flag)
+        self._analyzer = StoredAnalyzer(self.database.writer, self.model, self._expiry, self._registry.get, self._flag)
 
     def _flag(self, game: str) -> None:
         self.metrics.all_private_games.inc()
         log.warning("Game %r: %s", game, ALL_PRIVATE)
 
     async def _take(self, arrivals: list[Arrival]) -> list[Outcome | None]:
-        await self._follow_shelf()
+        await self._follow_registry()
         async with self.database.transaction(undo=self._reset) as db:
             apply = self._analyzer.apply
             outcomes: list[Outcome | None] = []
@@ -64,10 +64,10 @@ class Standalone(Runtime):
         self.metrics.latency.observe(time.time() - arrivals[0].at)
         return outcomes
 
-    async def _follow_shelf(self) -> None:
-        """New games get a promoted or rolled-back model from the moment that it is on the shelf."""
-        if (version := self._shelf.serving()) and version != self.model.version:
-            engine = await asyncio.to_thread(lambda: self._shelf.get(version).derived(Engine))
+    async def _follow_registry(self) -> None:
+        """New games get a promoted or rolled-back model from the moment that it is in the registry."""
+        if (version := self._registry.serving()) and version != self.model.version:
+            engine = await asyncio.to_thread(lambda: self._registry.get(version).derived(Engine))
             self.model = self._analyzer.model = engine.model
             log.info("New games now get model %s", version)
 
@@ -89,8 +89,8 @@ class Standalone(Runtime):
         return (await self.database.scan("SELECT count(*) FROM state WHERE open AND deadline >= ?", time.time()))[0][0]
 
     def _chores(self) -> list[Callable[[], Awaitable[None]]]:
-        return [self._tutor.run] if self._tutor else []
+        return [self._learner.run] if self._learner else []
 
     def close(self) -> None:
-        self._shelf.close()
+        self._registry.close()
         super().close()

@@ -3,7 +3,7 @@
 import pytest
 
 from tellstream.models.base.model import Model, ModelError
-from tellstream.streams.registry import Shelf
+from tellstream.streams.registry import ModelRegistry
 
 BASE = Model({"acts.npz": b"acts" * 1000, "deception.npz": b"one"})
 PROMOTED = BASE.with_parts({"deception.npz": b"two"})
@@ -13,34 +13,38 @@ UPGRADE = BASE.with_parts({"acts.npz": b"better"})
 @pytest.fixture
 def store():
     store = {}
-    shelf = Shelf(store)
-    assert shelf.adopt(BASE) is BASE
-    shelf.put(PROMOTED)
-    shelf.activate(PROMOTED.version, "promoted")
+    registry = ModelRegistry(store)
+    assert registry.adopt(BASE) is BASE
+    registry.put(PROMOTED)
+    registry.activate(PROMOTED.version, "promoted")
     return store
 
 
 def test_a_restart_keeps_a_promotion_and_a_rollback(store):
-    assert Shelf(store).adopt(BASE).parts == PROMOTED.parts
-    Shelf(store).activate(BASE.version, "rolled back")
-    assert Shelf(store).adopt(BASE).version == BASE.version
-    assert [activation.previous for activation in Shelf(store).activations()] == [None, BASE.version, PROMOTED.version]
+    assert ModelRegistry(store).adopt(BASE).parts == PROMOTED.parts
+    ModelRegistry(store).activate(BASE.version, "rolled back")
+    assert ModelRegistry(store).adopt(BASE).version == BASE.version
+    assert [it.previous for it in ModelRegistry(store).activations()] == [
+        None,
+        BASE.version,
+        PROMOTED.version,
+    ]
 
 
 def test_coders_come_from_the_options_and_keep_what_was_learned(store):
     coder = {"weights.npz": b"coder"}
-    served = Shelf(store).adopt(BASE.with_folder("coders/topic", coder))
+    served = ModelRegistry(store).adopt(BASE.with_folder("coders/topic", coder))
     assert served.version == PROMOTED.with_folder("coders/topic", coder).version
-    assert Shelf(store).adopt(BASE).version == PROMOTED.version
+    assert ModelRegistry(store).adopt(BASE).version == PROMOTED.version
 
 
 def test_another_model_serves_at_once_and_the_old_line_is_kept(store):
-    old = Shelf(store)
+    old = ModelRegistry(store)
     old.adopt(BASE)
-    assert Shelf(store).adopt(UPGRADE) is UPGRADE
-    assert (old.serving(), Shelf(store).serving()) == (PROMOTED.version, UPGRADE.version)
-    assert Shelf(store).get(BASE.version).parts == BASE.parts
-    assert Shelf(store).adopt(BASE).version == PROMOTED.version
+    assert ModelRegistry(store).adopt(UPGRADE) is UPGRADE
+    assert (old.serving(), ModelRegistry(store).serving()) == (PROMOTED.version, UPGRADE.version)
+    assert ModelRegistry(store).get(BASE.version).parts == BASE.parts
+    assert ModelRegistry(store).adopt(BASE).version == PROMOTED.version
 
 
 def test_a_shared_part_is_stored_once(store):
@@ -49,8 +53,8 @@ def test_a_shared_part_is_stored_once(store):
 
 def test_unknown_damaged_and_newer_things_are_refused(store):
     with pytest.raises(ModelError, match="no model version 'typo'"):
-        Shelf(store).activate("typo", "rolled back")
+        ModelRegistry(store).activate("typo", "rolled back")
     with pytest.raises(ModelError, match="damaged"):
-        Shelf({name: b"x" if value == b"two" else value for name, value in store.items()}).get(PROMOTED.version)
+        ModelRegistry({name: b"x" if value == b"two" else value for name, value in store.items()}).get(PROMOTED.version)
     with pytest.raises(ModelError, match="format 2"):
-        Shelf(store | {"format": b"2"})
+        ModelRegistry(store | {"format": b"2"})

@@ -10,6 +10,8 @@ import time
 import zlib
 from collections import Counter, deque
 
+from tellstream.streams.registry import ModelRegistry
+
 from .kafka_rig import Broker, Stream, replayed, until
 from .simulated import werewolf_game
 
@@ -212,7 +214,7 @@ class FaultRun:
         stream.rejected(len(self.load.poison))
 
         def lessons():
-            return sum(s.lessons for s in stream.on_shelf(lambda shelf: shelf.standings()) if s.task == "deception")
+            return sum(s.lessons for s in stream.on_registry(ModelRegistry.standings) if s.task == "deception")
 
         # A keyless game's end may come before its start, and then there is nothing in it to learn.
         certain = sum(not name.startswith("keyless") for name in games)
@@ -223,7 +225,7 @@ class FaultRun:
         assert certain <= lessons() <= len(games)
 
         got = stream.predictions()
-        models = stream.on_shelf(lambda shelf: {version: shelf.get(version) for version in shelf.versions()})
+        models = stream.on_registry(lambda kept: {version: kept.get(version) for version in kept.versions()})
         assert got.keys() == games.keys()
         used = set()
         for name, published in games.items():

@@ -23,7 +23,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tellstream.models import Analyzer
 from tellstream.streams.kafka.cluster import connect
-from tellstream.streams.kafka.registry import open_shelf
+from tellstream.streams.kafka.registry import open_registry
 from tellstream.streams.kafka.settings import KafkaSettings
 
 SCRIPT = Path(__file__).parents[2] / "deploy" / "kafka.sh"
@@ -235,11 +235,11 @@ class Stream(ExitStack):
     def rejected(self, at_least=0):
         return [json.loads(record.value) for record in self.read(self.settings.rejected, at_least)]
 
-    def on_shelf(self, action):
+    def on_registry(self, action):
         async def run():
-            async with open_shelf(self.settings) as shelf:
-                result = action(shelf)
-                await shelf.save()
+            async with open_registry(self.settings) as registry:
+                result = action(registry)
+                await registry.save()
                 return result
 
         return asyncio.run(run())
@@ -247,13 +247,13 @@ class Stream(ExitStack):
     def serve_variant(self, note):
         """Activates a version that differs from the serving one only by a note."""
 
-        def activate(shelf):
-            model = shelf.get(shelf.serving()).with_parts({"note.txt": note.encode()})
-            shelf.put(model)
-            shelf.activate(model.version, note)
+        def activate(registry):
+            model = registry.get(registry.serving()).with_parts({"note.txt": note.encode()})
+            registry.put(model)
+            registry.activate(model.version, note)
             return model
 
-        return self.on_shelf(activate)
+        return self.on_registry(activate)
 
 
 def replayed(events, model=None):

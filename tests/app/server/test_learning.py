@@ -12,7 +12,7 @@ from support.simulated import werewolf_game
 
 from tellstream.app.cli import main
 from tellstream.models import Analyzer, Model
-from tellstream.streams.kafka.registry import open_shelf
+from tellstream.streams.kafka.registry import open_registry
 from tellstream.streams.kafka.settings import KafkaSettings
 
 
@@ -106,11 +106,11 @@ def test_a_rollback_on_kafka(kafka, prefix):
     first, second = Model({"part": b"1"}), Model({"part": b"2"})
 
     async def promote():
-        async with open_shelf(KafkaSettings(kafka, prefix)) as shelf:
-            shelf.adopt(first)
-            shelf.put(second)
-            shelf.activate(second.version, "better")
-            await shelf.save()
+        async with open_registry(KafkaSettings(kafka, prefix)) as registry:
+            registry.adopt(first)
+            registry.put(second)
+            registry.activate(second.version, "better")
+            await registry.save()
 
     def run(*arguments):
         return CliRunner().invoke(main, ["models", "--kafka", kafka, "--prefix", prefix, *arguments])

@@ -7,6 +7,7 @@ from support.kafka_rig import replayed, until
 from support.simulated import werewolf_game
 
 from tellstream.models import Model
+from tellstream.streams.registry import ModelRegistry
 
 pytestmark = pytest.mark.kafka
 
@@ -20,7 +21,7 @@ def games_with_a_tell(numbers):
 
 def test_a_promotion_and_a_rollback_reach_every_worker_and_outlive_the_learner(stream, tmp_path):
     def lessons():
-        return sum(it.lessons for it in stream.on_shelf(lambda shelf: shelf.standings()) if it.task == "deception")
+        return sum(it.lessons for it in stream.on_registry(ModelRegistry.standings) if it.task == "deception")
 
     def all_serve(version):
         for process in (*workers, standby):
@@ -44,7 +45,7 @@ def test_a_promotion_and_a_rollback_reach_every_worker_and_outlive_the_learner(s
     stream.send(taught[cut:])
     until(lambda: lessons() >= 40, "the other learner to finish", pause=1)
 
-    promoted = stream.on_shelf(lambda shelf: shelf.serving())
+    promoted = stream.on_registry(lambda registry: registry.serving())
     assert promoted != shipped.version
     all_serve(promoted)
     assert standby.metric("tellstream_promotions_total") >= 1
@@ -53,7 +54,7 @@ def test_a_promotion_and_a_rollback_reach_every_worker_and_outlive_the_learner(s
     assert models_given_to("after") == {promoted}
     assert stream.predictions()["running"] == replayed(running, shipped)["running"]
 
-    stream.on_shelf(lambda shelf: shelf.activate(shipped.version, "rolled back"))
+    stream.on_registry(lambda registry: registry.activate(shipped.version, "rolled back"))
     all_serve(shipped.version)
     assert models_given_to("rolled-back") == {shipped.version}
     assert standby.stop() == 0
