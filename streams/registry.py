@@ -7,12 +7,12 @@ The rules are written here once, over any mapping of names to bytes. SQLite and 
 head, and the head serves, with the attachments of the latest start. So a restart keeps what was learned, and so does a
 new coder. Another `--model`, or an upgrade of the shipped one, starts its own line; going back resumes the old line.
 
-No version is ever removed, so a restored game always finds its model.
+**Which versions stay.** Every line's head, the last few that served, and any that a game still needs.
 """
 
 import hashlib
 import time
-from collections.abc import MutableMapping
+from collections.abc import Iterable, MutableMapping
 from itertools import groupby
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -23,6 +23,9 @@ from ..models.base.model import Model, ModelError
 from ..schemas.learning import Standing
 
 REGISTRY_FORMAT = 1
+_KEPT_FOR_ROLLBACK = 5
+# Far longer than a worker takes to hear that a version has been replaced.
+_RETIRES_AFTER_SECONDS = 3600.0
 _ATTACHMENTS = ("coders/", "profile/")
 
 T = TypeVar("T")
@@ -59,6 +62,9 @@ class ModelRegistry:
         self.put(configured if model.version == configured.version else model)
         if model.version != head:
             self.activate(model.version, "started with other coders or profile model" if head else "started with it")
+        if f"founder/{self._line}" not in self._store:
+            self.put(configured)
+            self._write(f"founder/{self._line}", configured.version)
         if self._read("line", str) != self._line:
             self._write("line", self._line)
         return self.get(model.version)
@@ -66,14 +72,13 @@ class ModelRegistry:
     def put(self, model: Model) -> None:
         """Keeps a version. A part that several versions share is stored once."""
         self._loaded[model.version] = model
-        if f"version/{model.version}" in self._store:
-            return
-        self._write("format", REGISTRY_FORMAT)
         digests = {name: hashlib.sha256(data).hexdigest() for name, data in model.parts.items()}
         for name, digest in digests.items():
             if f"part/{digest}" not in self._store:
                 self._store[f"part/{digest}"] = model.parts[name]
-        self._write(f"version/{model.version}", digests)
+        if f"version/{model.version}" not in self._store:
+            self._write("format", REGISTRY_FORMAT)
+            self._write(f"version/{model.version}", digests)
 
     def get(self, version: str) -> Model:
         """Give this to the analyzer as `versions`. While a model is in use, every call returns the same object."""
@@ -106,13 +111,44 @@ class ModelRegistry:
 
     def activations(self) -> list[Activation]:
         """Every change of the serving model, oldest first."""
-        names = sorted(name for name in self._store if name.startswith("activation/"))
-        logged = (msgspec.json.decode(self._store[name], type=Activation) for name in names)
+        logged = self._all("activation/", Activation).values()
         # Workers that start together all log the same change.
         return [next(same) for _, same in groupby(logged, key=lambda activation: activation.version)]
 
     def versions(self) -> list[str]:
-        return sorted(name.removeprefix("version/") for name in self._store if name.startswith("version/"))
+        return self._names("version/")
+
+    def retired_versions(self) -> set[str]:
+        """Those that no new game can get and no rollback is likely to want."""
+        activations, recently = self.activations(), time.time() - _RETIRES_AFTER_SECONDS
+        kept = {*self._all("head/", str).values(), *self._all("founder/", str).values()}
+        kept |= {version for it in activations[-_KEPT_FOR_ROLLBACK:] for version in (it.version, it.previous)}
+        kept |= {it.previous for it in activations if it.at > recently}
+        return set(self.versions()) - kept
+
+    def remove(self, versions: set[str]) -> None:
+        """Removes those of these that are still retired, with the parts that only they have."""
+        versions = versions & self.retired_versions()
+        for name, activation in self._all("activation/", Activation).items():
+            if activation.version in versions:
+                del self._store[f"activation/{name}"]
+        for version in versions:
+            del self._store[f"version/{version}"]
+        needed = {digest for version in self.versions() for digest in self._digests(version).values()}
+        for digest in set(self._names("part/")) - needed:
+            del self._store[f"part/{digest}"]
+
+    def forget_games(self, games: Iterable[str]) -> None:
+        """Keeps these games from the learner for good. Calling it again changes nothing."""
+        for game in games:
+            if not self.is_forgotten(game):
+                self._store[f"forgotten/{game}"] = b"1"
+
+    def is_forgotten(self, game: str) -> bool:
+        return f"forgotten/{game}" in self._store
+
+    def forgotten_games(self) -> list[str]:
+        return self._names("forgotten/")
 
     def learner_state(self) -> bytes | None:
         """What to give `Learner` as `saved`."""
@@ -132,6 +168,14 @@ class ModelRegistry:
         if (digests := self._read(f"version/{version}", dict[str, str])) is None:
             raise ModelError(f"there is no model version {version!r}; `tellstream models` lists them")
         return digests
+
+    def _names(self, prefix: str) -> list[str]:
+        return sorted(name.removeprefix(prefix) for name in self._store if name.startswith(prefix))
+
+    def _all(self, prefix: str, kind: type[T]) -> dict[str, T]:
+        # Another process may remove one between the listing and the reading.
+        found = ((name, self._read(prefix + name, kind)) for name in self._names(prefix))
+        return {name: value for name, value in found if value is not None}
 
     def _read(self, name: str, kind: type[T]) -> T | None:
         data = self._store.get(name)

@@ -1,12 +1,15 @@
 """The learner's copy of recent predictions, from which it reads a game's history when a lesson arrives."""
 
 import sqlite3
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..learning import version_in_json
 from .settings import KafkaFailure
 
 _FORMAT = 1
+_PRUNE_SECONDS = 600.0
 _SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS games (id INTEGER PRIMARY KEY, game BLOB UNIQUE, active_at INTEGER);
 CREATE TABLE IF NOT EXISTS predictions (game INTEGER, n INTEGER, body BLOB, UNIQUE (game, n));
@@ -16,16 +19,21 @@ PRAGMA user_version = {_FORMAT};
 
 
 class Histories:
-    """Only a cache of the predictions topic. With no `file` it is a temporary one, which SQLite removes."""
+    """Only a cache of the predictions topic. With no `file` it is a temporary one, which SQLite removes.
 
-    def __init__(self, file: Path | None) -> None:
+    A game is dropped `keep` seconds after its last event.
+    """
+
+    def __init__(self, file: Path | None, keep: float) -> None:
+        self._keep = keep
+        self._prune_at = time.monotonic() + _PRUNE_SECONDS
         try:
             if file:
                 file.parent.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(file or "")
             if (found := self._db.execute("PRAGMA user_version").fetchone()[0]) not in (0, _FORMAT):
                 raise KafkaFailure(f"{file} has format {found}; this release reads {_FORMAT}. It is safe to delete")
-            self._db.executescript(_SCHEMA)
+            self._db.executescript(f"PRAGMA secure_delete = ON; {_SCHEMA}")
         except (OSError, sqlite3.Error) as error:
             raise KafkaFailure(f"cannot keep histories in {file}: {error}") from None
 
@@ -36,7 +44,7 @@ class Histories:
         """Each row is a game, an `n`, a prediction and its time in milliseconds."""
         with self._db as db:
             db.executemany(
-                "INSERT INTO games (game, active_at) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET active_at = ?2",
+                "INSERT INTO games (game, active_at) VALUES (?1, ?2) ON CONFLICT (game) DO UPDATE SET active_at = ?2",
                 {game: at for game, _, _, at in rows}.items(),
             )
             db.executemany(
@@ -44,16 +52,26 @@ class Histories:
                 (row[:3] for row in rows),
             )
             db.executemany("INSERT OR REPLACE INTO positions VALUES (?, ?)", positions)
+        if rows and time.monotonic() > self._prune_at:
+            # By record time, so that catching up drops nothing early.
+            cutoff = min(at for *_, at in rows) - self._keep * 1000
+            self.drop([game for (game,) in self._db.execute("SELECT game FROM games WHERE active_at < ?", (cutoff,))])
+            self._prune_at = time.monotonic() + _PRUNE_SECONDS
 
     def up_to(self, game: bytes, n: int) -> list[bytes]:
         query = "SELECT body FROM predictions WHERE game = (SELECT id FROM games WHERE game = ?) AND n <= ? ORDER BY n"
         return [body for (body,) in self._db.execute(query, (game, n))]
 
-    def drop_idle_since(self, milliseconds: float) -> None:
+    def versions(self) -> set[str]:
+        """The models of the games that are kept."""
+        query = "SELECT (SELECT body FROM predictions WHERE game = games.id LIMIT 1) FROM games"
+        return {version_in_json(body) for (body,) in self._db.execute(query)}
+
+    def drop(self, games: Iterable[bytes]) -> None:
         with self._db as db:
-            idle = "SELECT id FROM games WHERE active_at < ?"
-            db.execute(f"DELETE FROM predictions WHERE game IN ({idle})", (milliseconds,))
-            db.execute("DELETE FROM games WHERE active_at < ?", (milliseconds,))
+            for game in games:
+                db.execute("DELETE FROM predictions WHERE game = (SELECT id FROM games WHERE game = ?)", (game,))
+                db.execute("DELETE FROM games WHERE game = ?", (game,))
 
     def close(self) -> None:
         self._db.close()

@@ -1,5 +1,7 @@
 """Which model serves, across promotions, rollbacks and restarts."""
 
+import time
+
 import pytest
 
 from tellstream.models.base.model import Model, ModelError
@@ -58,3 +60,21 @@ def test_unknown_damaged_and_newer_things_are_refused(store):
         ModelRegistry({name: b"x" if value == b"two" else value for name, value in store.items()}).get(PROMOTED.version)
     with pytest.raises(ModelError, match="format 2"):
         ModelRegistry(store | {"format": b"2"})
+
+
+def test_only_versions_that_no_rollback_wants_retire_and_their_parts_go_with_them(store, monkeypatch):
+    registry = ModelRegistry(store)
+    later = [BASE.with_parts({"deception.npz": b"refit %d" % number}) for number in range(8)]
+    for model in later:
+        registry.put(model)
+        registry.activate(model.version, "promoted")
+    assert registry.retired_versions() == set()
+    monkeypatch.setattr(time, "time", lambda now=time.time(): now + 7200)  # noqa: B008
+    assert registry.retired_versions() == {PROMOTED.version, later[0].version, later[1].version}
+
+    registry.activate(later[1].version, "rolled back")
+    registry.remove({PROMOTED.version, later[1].version, BASE.version})
+    kept = [BASE, *later]
+    assert {it.version for it in registry.activations()} == set(registry.versions()) == {it.version for it in kept}
+    assert [ModelRegistry(store).get(it.version).parts for it in kept] == [it.parts for it in kept]
+    assert b"two" not in store.values()

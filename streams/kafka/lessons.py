@@ -1,0 +1,99 @@
+"""A `LessonStore` over the predictions topic and the models topic."""
+
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+
+import msgspec
+from aiokafka import TopicPartition
+
+from ...schemas.state import SNAPSHOT_PART
+from ..learning import Lesson, version_in_json, version_in_snapshot
+from .cluster import connect, open_consumer
+from .compacted import Mirror
+from .follower import follow
+from .histories import Histories
+from .registry import KafkaRegistry
+from .settings import KafkaSettings
+from .status import Status
+from .writer import Writer
+
+_POSITIONS = "learner/positions"
+
+
+class _Head(msgspec.Struct, gc=False):
+    n: int
+    type: str
+
+
+_decode_head = msgspec.json.Decoder(_Head).decode
+
+
+class TopicLessons:
+    def __init__(
+        self, settings: KafkaSettings, registry: KafkaRegistry, writer: Writer, histories: Histories, status: Status
+    ) -> None:
+        self.registry = registry
+        self._settings = settings
+        self._writer = writer
+        self._histories = histories
+        self._status = status
+        self._learned = msgspec.json.decode(registry.mirror.get(_POSITIONS, b"{}"), type=dict[int, int])
+        self._forgotten: set[bytes] = set()
+
+    async def lessons(self) -> AsyncGenerator[Lesson | None, None]:
+        # Records before the last lesson are read only for their history.
+        start = {
+            (self._settings.predictions, number): min(offset, self._learned.get(number, 0))
+            for number, offset in self._histories.positions().items()
+        }
+        yield None
+        async with aclosing(follow(self._settings, start, rejected=False)) as batches:
+            async for batch in batches:
+                headed = [(it, _decode_head(it.value)) for it in batch.predictions if it.key not in self._forgotten]
+                if rows := [(record.key, head.n, record.value, record.timestamp) for record, head in headed]:
+                    self._histories.add(rows, ((number, at) for (_, number), at in batch.positions.items()))
+                for record, head in headed:
+                    if head.type in ("game_end", "label") and record.offset >= self._learned.get(record.partition, 0):
+                        self._learned[record.partition] = record.offset + 1
+                        yield Lesson(record.key.decode(), head.n)
+                self._status.metrics.lag.set(batch.lag)
+                yield None
+
+    def predictions(self, lesson: Lesson) -> list[bytes]:
+        return self._histories.up_to(lesson.game.encode(), lesson.n)
+
+    @asynccontextmanager
+    async def committing(self) -> AsyncIterator[None]:
+        registry = self.registry
+        await registry.refresh()
+        forgotten = {game.encode() for game in registry.forgotten_games()}
+        self._histories.drop(forgotten - self._forgotten)
+        self._forgotten = forgotten
+        yield
+        if registry.mirror.get(_POSITIONS, b"{}") != (positions := msgspec.json.encode(self._learned)):
+            registry.mirror[_POSITIONS] = positions
+        await registry.save(self._writer)
+        self._status.progressed()
+        self._status.metrics.show_model(registry.serving() or "")
+        self._status.metrics.show_standings(registry.standings())
+
+    async def still_used(self, versions: set[str]) -> set[str]:
+        used = self._histories.versions()
+        # A game can outlast its history, so the workers' own state has the last word.
+        if not versions <= used:
+            for number in range((await connect(self._settings, self._settings.state))[self._settings.state]):
+                used |= await self._versions_in(TopicPartition(self._settings.state, number))
+        return versions & used
+
+    async def _versions_in(self, partition: TopicPartition) -> set[str]:
+        state, used = Mirror(partition), set[str]()
+        async with open_consumer(self._settings) as consumer:
+            consumer.assign([partition])
+            await state.refresh(consumer)
+        for name in state:
+            if name.split("/")[1:] == ["checkpoint"]:
+                used.add(version_in_json(state[name]))
+            elif name.split("/")[1:3] == ["game", str(SNAPSHOT_PART)]:
+                used.add(version_in_snapshot(state[name]))
+        self._status.progressed()
+        return used
