@@ -5,13 +5,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.corpora import SHARED
+from tests.support.corpora import MISSING, SHARED
 
 Row = tuple[str, str, str]
 TELLSTREAM = (sys.executable, "-m", "tellstream.app")
 BASELINE = (sys.executable, SHARED / "tools" / "baseline.py")
 SCORE = (sys.executable, SHARED / "tools" / "score.py")
-NO_CORPORA = "not run: the reference corpora are not beside the checkout"
+NO_CORPORA = f"not run: {MISSING}"
 
 
 def output_of(*command: object) -> bytes:

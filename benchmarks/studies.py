@@ -1,4 +1,4 @@
-"""Machine coding and TAC against scikit-learn doing the same work, in CPU time, on simulated data."""
+"""Machine coding beside scikit-learn doing the same work, and TAC, in CPU time, on simulated data."""
 
 import random
 import time
@@ -6,11 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from sklearn.cluster import AgglomerativeClustering
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.metrics import accuracy_score, f1_score
-from sklearn.model_selection import train_test_split
 
 import tellstream.models.base.text
 from tellstream.models.oneshot.hierarchy import CLUSTER_COUNTS, partitions
@@ -21,7 +18,7 @@ from tellstream.models.studies.oneshot.profiler import Profiler
 from tellstream.models.studies.oneshot.splits import Splits
 
 Row = tuple[str, str, str]
-SPLITS, PEER_SPLITS = 5000, 5
+SPLITS = 5000
 
 
 def _seconds(work: Callable[[], object]) -> float:
@@ -73,19 +70,8 @@ def _sweep() -> Row:
         for clusters in partitions(attributes, CLUSTER_COUNTS):
             splits.tac(clusters)
 
-    def peer(clusters: np.ndarray) -> None:
-        train, test = train_test_split(np.arange(len(choices)), test_size=0.1)
-        votes = np.zeros((clusters.max() + 1, 2))
-        np.add.at(votes, (clusters[train], choices[train]), 1)
-        predicted = votes.argmax(axis=1)[clusters[test]]
-        accuracy_score(choices[test], predicted)
-        for average in ("macro", "weighted"):
-            f1_score(choices[test], predicted, average=average)
-
-    cuts = [AgglomerativeClustering(count).fit_predict(attributes) for count in CLUSTER_COUNTS]
-    peer_took = SPLITS / PEER_SPLITS * _seconds(lambda: [peer(cut) for cut in cuts * PEER_SPLITS])
     what = f"TAC's sweep of one game: 29 cluster counts, {SPLITS:,} splits"
-    return what, f"{_seconds(ours):.2f} s", f"a scikit-learn loop {peer_took:.0f} s (scaled from {PEER_SPLITS} splits)"
+    return what, f"{_seconds(ours):.2f} s", "none"
 
 
 def _profile() -> Row:

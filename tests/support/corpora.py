@@ -1,15 +1,23 @@
-"""The reference material beside the checkout, which tests use when it is there."""
+"""The reference material: a folder with `corpora/`, `formats/`, `cases/` and `tools/`.
+
+TELLSTREAM_REFERENCE names it, and then it must be there. Otherwise it is `../shared`, which may be missing.
+"""
 
 import gzip
+import os
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[2]
-SHARED = ROOT.parent / "shared"
+SHARED = Path(os.environ.get("TELLSTREAM_REFERENCE") or ROOT.parent / "shared").resolve()
 GAMES = SHARED / "corpora" / "games"
+MISSING = f"the reference corpora are not in {SHARED}; set TELLSTREAM_REFERENCE (see docs/training.md)"
 
-needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the reference corpora are not beside the checkout")
+if os.environ.get("TELLSTREAM_REFERENCE") and not GAMES.is_dir():
+    raise SystemExit(f"TELLSTREAM_REFERENCE names {SHARED}, which has no corpora/games")
+
+needs_shared = pytest.mark.reference
 
 
 def corpus_lines(name):
