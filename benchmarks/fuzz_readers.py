@@ -61,7 +61,7 @@ def _fuzz(seed: int, rounds: int) -> tuple[int, float, str]:
                 tally, start = Tally(), time.process_time()
                 signal.setitimer(signal.ITIMER_VIRTUAL, CPU_SECONDS_A_FILE)
                 try:
-                    for batch in Archives(ReadOptions(), tally).batches([path]):
+                    for batch in Archives([path], ReadOptions(), tally).batches():
                         well_formed(batch, tally)
                     assert tally.events or not tally.clean
                 except BaseException as error:

@@ -33,7 +33,7 @@ def _reader(path: Path, messages: int) -> Row:
     for _ in range(2):
         tally = Tally()
         start = time.process_time()
-        events = sum(len(batch.events) for batch in Archives(ReadOptions(), tally).batches([path]))
+        events = sum(len(batch.events) for batch in Archives([path], ReadOptions(), tally).batches())
         seconds.append(time.process_time() - start)
         assert tally.clean and events >= messages
     return (

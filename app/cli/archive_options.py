@@ -15,13 +15,13 @@ import click
 from ...streams.archives.options import FORMAT_ALIASES, FORMATS, ReadOptions
 from ...streams.files import DEFAULT_ENCODING
 from .options import Command, Failure
+from .output_files import OutputFile, outputs_given, refuse_overwriting
 
 if TYPE_CHECKING:
     from ...models.training.corpus import LabelledGame
     from ...streams.archives.tally import Tally
 
 ARCHIVE = click.Path(exists=True, allow_dash=True, path_type=Path)
-OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -29,7 +29,7 @@ class NothingDone(Exception):
     """Raised inside an output's block, so that an existing file is not replaced by an empty one."""
 
 
-def _roster(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+def _names(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name.strip() for names in given for name in names.split(",") if name.strip()))
 
 
@@ -61,12 +61,19 @@ _OPTIONS = (
     click.option("--game-column", metavar="NAME", help="A table's column of games; join several with commas."),
     click.option("--time-column", metavar="NAME", help="A table's column of times."),
     click.option("--dates", type=_choice("day-first", "month-first"), help="How to read a date such as 03/04/2025."),
+    click.option(
+        "--public",
+        multiple=True,
+        callback=_names,
+        metavar="NAME",
+        help="A channel that every player could read; may be repeated, or be a pattern such as 'room-*'.",
+    ),
     click.option("--kind", type=_choice("werewolf", "restaurant", "chat"), help="For games that do not say."),
     click.option(
         "--players",
         "--roster",
         multiple=True,
-        callback=_roster,
+        callback=_names,
         metavar="A,B,C",
         help="The roster. Other speakers, such as a host, are never suspects.",
     ),
@@ -79,33 +86,22 @@ _OPTIONS = (
 
 
 left_out_option = click.option(
-    "--left-out", type=OUTPUT, help="List every skipped and rejected line in this JSON Lines file."
+    "--left-out",
+    type=OutputFile(made_of=("fate",), allow_dash=True),
+    help="List every skipped and rejected line in this JSON Lines file.",
 )
 
 
 def archive_options(command: Command) -> Command:
-    """Adds the options that say how to read archives, and passes them as `reading`."""
+    """Adds the options that say how to read archives, and passes them as `reading`. Guards the outputs."""
 
     @functools.wraps(command)
     def with_reading(**options: Any) -> Any:
         reading = ReadOptions(**{field.name: options.pop(field.name) for field in fields(ReadOptions)})
+        refuse_overwriting(reading)
         return command(reading=reading, **options)
 
     return functools.reduce(lambda wrapped, option: option(wrapped), reversed(_OPTIONS), with_reading)
-
-
-def archive_files(paths: Sequence[Path], reading: ReadOptions, tally: "Tally", *outputs: Path | None) -> list[Path]:
-    """The files to read. Refuses to write over one of them."""
-    from ...streams.archives.finding import find_archives
-
-    tables = [path for path in (reading.teams, reading.acts, *reading.catalogues) if path]
-    taken = {path.resolve() for path in (*paths, *tables) if path.is_file()}
-    for output in outputs:
-        if output and output.resolve() in taken:
-            raise Failure(f"{output} is already an input or an output; choose another name")
-        if output and (output.is_file() or not output.exists()):
-            taken.add(output.resolve())
-    return find_archives(paths, tally, [*tables, *outputs])
 
 
 @contextmanager
@@ -146,15 +142,16 @@ def _printable(problem: object) -> str:
     return visible(str(problem))
 
 
-def read_labelled_games(paths: Sequence[Path], reading: ReadOptions, *outputs: Path | None) -> "list[LabelledGame]":
+def read_labelled_games(paths: Sequence[Path], reading: ReadOptions) -> "list[LabelledGame]":
     """The games in archives of any format, with their teams and acts. Any rejected line stops the command."""
     from ...streams.archives.labelled import labelled_games
+    from ...streams.archives.reading import Archives
     from ...streams.corpora import CorpusError
     from ..terminal.reading import counted, reporting_tally, say_summary
 
     with clear_failures(), reporting_tally() as tally:
         try:
-            games = labelled_games(archive_files(paths, reading, tally, *outputs), reading, tally)
+            games = labelled_games(Archives(paths, reading, tally, outputs_given()))
         except CorpusError as error:
             raise Failure(_printable(error)) from None
     say_summary(tally, counted(len(games), "game"))

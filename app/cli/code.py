@@ -154,7 +154,7 @@ def train(output: Path, **options: Any) -> None:
 @_fold_options
 @click.option("--model", "folder", type=FOLDER, help="A folder from `code train`.  [default: learn from TABLE]")
 @click.option("--check-below", type=click.FloatRange(0, 1), default=0.7, help="Mark new codes with less confidence.")
-@table_output_option
+@table_output_option("*_machine*")
 @reads_tables
 def apply(folder: Path | None, check_below: float, output: Path, **options: Any) -> None:
     """Write the table with the computer's code, its confidence and the rows to check. Human codes are kept."""

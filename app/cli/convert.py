@@ -8,20 +8,21 @@ import click
 from ...streams.archives.options import ReadOptions
 from .archive_options import (
     ARCHIVE,
-    OUTPUT,
     NothingDone,
-    archive_files,
     archive_options,
     clear_failures,
     conclude,
     left_out_option,
 )
+from .output_files import OutputFile, outputs_given
+
+_EVENTS = OutputFile(made_of=("game", "seq", "file", "line"), allow_dash=True)
 
 
 @click.command("convert")
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=ARCHIVE)
 @click.option(
-    "-o", "--output", type=OUTPUT, default="-", help="A .jsonl, .jsonl.gz, .csv, .tsv, .xlsx or .parquet file."
+    "-o", "--output", type=_EVENTS, default="-", help="A .jsonl, .jsonl.gz, .csv, .tsv, .xlsx or .parquet file."
 )
 @left_out_option
 @archive_options
@@ -38,12 +39,11 @@ def command(paths: tuple[Path, ...], output: Path, left_out: Path | None, readin
 
     written = 0
     with clear_failures(), reporting_tally(left_out) as tally:
-        files = archive_files(paths, reading, tally, output, left_out)
-        archives = Archives(reading, tally)
+        archives = Archives(paths, reading, tally, outputs_given())
         with (
             suppress(NothingDone),
             open_output(output, predictions=False, always_place=True) as write,
-            progress(archives.batches(files), archives, files, wanted=not is_screen(output)) as batches,
+            progress(archives.batches(), archives, archives.files, wanted=not is_screen(output)) as batches,
         ):
             for batch in batches:
                 if (batch := well_formed(batch, tally)).events:

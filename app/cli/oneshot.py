@@ -9,7 +9,6 @@ import click
 from ..studies.options import (
     NEW_FOLDER,
     TABLE,
-    OutputFile,
     json_option,
     reads_tables,
     report_option,
@@ -19,6 +18,7 @@ from ..studies.options import (
     table_output_option,
 )
 from .options import FOLDER, Command
+from .output_files import OutputFile
 
 
 @click.group("oneshot")
@@ -116,7 +116,7 @@ def train(clusters: int | None, seed: int, output: Path, **data: Any) -> None:
 @click.option("--model", "folder", type=FOLDER, help="A folder from `oneshot train`.  [default: the shipped model]")
 @click.option("--text", metavar="COLUMN", default="text", help="The column of texts.")
 @click.option("--rated", is_flag=True, help="Use the table's ratings of the model's attributes instead of its texts.")
-@table_output_option
+@table_output_option("predicted_*")
 @reads_tables
 def predict(path: Path, folder: Path | None, text: str, rated: bool, output: Path, encoding: str) -> None:
     """Add each person's predicted choices and estimated attributes to a table."""

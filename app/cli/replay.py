@@ -7,21 +7,24 @@ import click
 from click.core import ParameterSource
 
 from ...streams.archives.options import ReadOptions
-from .archive_options import ARCHIVE, OUTPUT, archive_files, archive_options, clear_failures, conclude, left_out_option
+from .archive_options import ARCHIVE, archive_options, clear_failures, conclude, left_out_option
 from .kafka_options import publish_options
 from .options import Duration, Failure, model_options
+from .output_files import OutputFile, outputs_given
 
 if TYPE_CHECKING:
     from ...streams.kafka.settings import KafkaSettings
 
 _FOR_ANALYSIS = ("output", "report", "line_numbers", "transcript", "jobs", "learn", "save_model")
 _FOR_THE_MODEL = ("folder", "coders", "profile")
+_PREDICTIONS = OutputFile(made_of=("n", "model"), allow_dash=True)
+_PAGE = OutputFile(".html", ".htm", allow_dash=True)
 
 
 @click.command("replay")
 @click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=ARCHIVE)
-@click.option("-o", "--output", type=OUTPUT, help="A .jsonl, .jsonl.gz, .csv, .tsv, .xlsx or .parquet file.")
-@click.option("--report", type=OUTPUT, metavar="OUT.html", help="Also write a self-contained page about each game.")
+@click.option("-o", "--output", type=_PREDICTIONS, help="A .jsonl, .jsonl.gz, .csv, .tsv, .xlsx or .parquet file.")
+@click.option("--report", type=_PAGE, metavar="OUT.html", help="Also write a self-contained page about each game.")
 @click.option("--line-numbers", is_flag=True, help="Add `file` and `line` to the predictions of JSON Lines events too.")
 @left_out_option
 @click.option("--transcript", is_flag=True, help="On a terminal, show every line, even of a long archive.")
@@ -58,9 +61,8 @@ def command(
 
     _refuse_clashes(bool(kafka), analysis)
     with clear_failures(), reporting_tally(left_out) as tally:
-        files = archive_files(paths, reading, tally, analysis["output"], analysis["report"], left_out)
-        archives = Archives(reading, tally)
-        batches = archives.batches(files)
+        archives = Archives(paths, reading, tally, outputs_given())
+        files, batches = archives.files, archives.batches()
         if pace or speed:
             batches = paced(batches, speed or 1.0, max_pause)
         if kafka:

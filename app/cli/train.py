@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .archive_options import OUTPUT
 from .options import Failure
+from .output_files import OutputFile
 from .training_options import NO_LABELS, training_options
 
 if TYPE_CHECKING:
@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 @click.command()
 @training_options
 @click.option("-o", "--output", type=click.Path(file_okay=False, path_type=Path), help="The model folder to write.")
-@click.option("--worth-labelling", type=OUTPUT, help="Write the lines most worth labelling next to this table.")
+@click.option(
+    "--worth-labelling",
+    type=OutputFile(made_of=("guess_p",), allow_dash=True),
+    help="Write the lines most worth labelling next to this table.",
+)
 @click.option("--count", type=click.IntRange(min=1), default=100, help="How many lines to list.")
 def command(trainer: "Trainer", output: Path | None, worth_labelling: Path | None, count: int) -> None:
     """Fit a model on games with teams, acts or ratings, for use with --model.

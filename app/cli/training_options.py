@@ -48,7 +48,7 @@ def training_options(command: Command) -> Command:
         warm_up(model)
         corpora = next(filter(None, map(_reference_corpora, files)), None)
         paths = [path / "games" if path.resolve() == corpora else path for path in files]
-        games = read_labelled_games(paths, reading, options.get("worth_labelling"))
+        games = read_labelled_games(paths, reading)
         if twice := [game for game, count in Counter(game.id for game in games).items() if count > 1]:
             raise Failure(visible(f"the game {twice[0]!r} is in more than one file"))
         trainer = Trainer(TrainingData(games, corpora), model, only or _TASKS, from_scratch or bool(corpora), syntax)

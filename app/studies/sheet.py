@@ -2,24 +2,24 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from ...streams.files import DEFAULT_ENCODING, suffix_of
 from ...streams.tables import Cell, TableError, column_key, open_table, table_writer
+from ...streams.text import normalised
 
 # What R, Excel, pandas and Stata write for a missing value.
 _MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "."))
 _WHOLE = re.compile(r"([+-]?\d{1,30})(?:[.,]00?)?")
 _TOTALS = frozenset(("total", "totals", "grand total", "sum", "mean", "average"))
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:0?,\d+|\d+,(?:\d{1,2}|\d{4,}))")
-_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?")
 
 
 def _plain(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
+    return normalised("NFKC", cell).replace("\u2212", "-")
 
 
 def number(cell: str) -> float | None:
@@ -102,10 +102,6 @@ class Sheet:
 
     def write_with(self, path: Path, names: Sequence[str], added: Iterable[Sequence[Cell]]) -> None:
         """Writes every row, followed by its added cells. A name that is taken gets a number: nothing is replaced."""
-        if path.is_file() and self.path.is_file() and path.samefile(self.path):
-            raise TableError(
-                f"{path} is the input, which would lose its other sheets and its format; choose a new name"
-            )
         if suffix_of(path) in (".xls", ".xlsm", ".ods"):
             raise TableError(f"{path}: a table is written as .csv, .tsv or .xlsx")
         typed = _as_typed if suffix_of(path) == ".xlsx" else str

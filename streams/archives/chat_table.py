@@ -51,16 +51,13 @@ def _layout(source: Source, table: Table) -> Layout:
         if export.fits(table):
             return export.layout(table)
     players, texts = _speaker_and_text(options)
-    layout = Layout(
+    return Layout(
         player=_required(table, players, "speakers", "--player-column"),
         text=_required(table, texts, "text", "--text-column"),
         game=_game_columns(source, table),
         time=_time_columns(options, table),
         type=table.find("type", "event"),
     )
-    if (channel := table.find("channel")) is not None and channel not in layout.game:
-        source.note(None, "the channel column is not used, so all of this chat counts as public")
-    return layout
 
 
 def _required(table: Table, names: tuple[str, ...], what: str, option: str) -> int:

@@ -1,19 +1,21 @@
 """Turns a table's rows into events, once it is known which column is which."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from typing import Any, get_args
 
 import msgspec
 from msgspec import UNSET
 
 from ...schemas.codec import InvalidEvent, decode_event, encode
-from ...schemas.events import Action, Event, Kind, Message, Vote
+from ...schemas.events import Action, Event, GameStart, Kind, Message, Vote
 from ..tables import Row, Table, column_key
 from ..tables.reading import header_in
+from .channels import Channels
 from .people import Accounts, TypedNames, plain, typed_id
 from .source import Entry, Source
+from .spill import spilled, take
 from .times import Clock, step_between
 
 PLAYER_NAMES = (
@@ -28,7 +30,6 @@ GAME_NAMES = ("game", "game id", "game name", "game number", "game no", "match",
 TIME_NAMES = ("ts", "timestamp", "datetime", "time", "date", "created at", "sent at", "time sent", "when")
 
 _ROWS_AHEAD = 5_000
-_MAX_ROWS_REVERSED = 500_000
 _EVENT_TYPES = {kind.__struct_config__.tag: kind for kind in get_args(Event) if kind is not Message}
 # Chat exports use these two words for lines of talk, such as a /me.
 _NEEDED_COLUMN: dict[object, str] = {Vote: "target", Action: "action"}
@@ -62,7 +63,8 @@ def events_in(source: Source, table: Table, layout: Layout, game: str) -> Iterat
     source.kind = layout.kind
     clock, names, accounts = Clock(source), TypedNames(source), Accounts(source)
     rows = table.rows(lambda row, reason: source.reject(row.line, reason, ",".join(row.cells)))
-    for line, cells in _oldest_first(source, rows, layout, clock):
+    channels = Channels(source, table, layout.text, layout.game)
+    for line, cells in _oldest_first(source, channels.settle(rows), layout, clock):
         kind = layout.type is not None and _EVENT_TYPES.get(cells[layout.type].lower())
         text = plain(cells[layout.text])
         if text and kind in _NEEDED_COLUMN and table.find(_NEEDED_COLUMN[kind]) is None:
@@ -79,20 +81,27 @@ def events_in(source: Source, table: Table, layout: Layout, game: str) -> Iterat
                 game = named
                 clock.forget_time_of_day()
         ts = clock.ts(_time_in(cells, layout), line) if layout.time else None
+        channel, private = channels.of(cells, game, line) if channels.matter else (UNSET, False)
+        spell = names.in_private if private else names.player
         if layout.account is None:
-            player = names.player(cells[layout.player], line)
+            player = spell(cells[layout.player], line)
         else:
             player = accounts.player(cells[layout.account], cells[layout.player])
         if kind:
             fields = {"type": kind.__struct_config__.tag, "game": game, "ts": ts, "player": player, "text": text}
             try:
-                yield line, _typed_event(kind, fields, table, cells, names, line)
+                event = _typed_event(kind, fields, table, cells, spell, line)
             except (InvalidEvent, msgspec.DecodeError, RecursionError) as error:
                 source.reject(line, str(error), ",".join(cells))
+                continue
+            event.channel = channel
+            if isinstance(event, GameStart):
+                channels.open(event)
+            yield line, event
             continue
         if player is None:
             source.note(line, "a row with no speaker is anonymous")
-        yield line, Message(game=game, ts=UNSET if ts is None else ts, player=player, text=text)
+        yield line, Message(game=game, ts=UNSET if ts is None else ts, channel=channel, player=player, text=text)
 
 
 def _time_in(cells: list[str], layout: Layout) -> str:
@@ -103,7 +112,7 @@ def _oldest_first(source: Source, rows: Iterator[Row], layout: Layout, clock: Cl
     """Rows keep the file's order, unless the export put the newest first. Also settles the order of dates."""
     if not layout.time:
         return rows
-    ahead, fault = _take(rows, _ROWS_AHEAD)
+    ahead, rows = take(rows, _ROWS_AHEAD)
     clock.learn_order(_time_in(row.cells, layout) for row in ahead)
     probe = Clock(source)
     probe.learn_order(_time_in(row.cells, layout) for row in ahead)
@@ -114,46 +123,33 @@ def _oldest_first(source: Source, rows: Iterator[Row], layout: Layout, clock: Cl
             timed.append(([cells[place] for place in layout.game], seconds))
     steps = [step_between(earlier, later) for (game, earlier), (same, later) in pairwise(timed) if game == same]
     backwards, forwards = sum(step < 0 for step in steps), sum(step > 0 for step in steps)
-    if backwards >= 2 and not forwards and not fault:
-        ahead += islice(rows, _MAX_ROWS_REVERSED)
-        if next(rows, None):
-            raise source.error(f"the newest rows come first, and there are over {_MAX_ROWS_REVERSED:,}; sort by time")
+    if backwards >= 2 and not forwards:
         source.note(None, "the newest rows come first, so the table was read from the bottom up")
-        return reversed(ahead)
+        return spilled(chain(ahead, rows), backwards=True)
     if backwards >= 2:
         source.note(None, "the rows are not in order of time, and were read as they stand")
-    return chain(ahead, _raising(fault) if fault else rows)
-
-
-def _take(rows: Iterator[Row], count: int) -> tuple[list[Row], ValueError | None]:
-    """A fault in the file is held back until the rows before it have been used."""
-    taken: list[Row] = []
-    try:
-        taken.extend(islice(rows, count))
-    except ValueError as fault:
-        return taken, fault
-    return taken, None
-
-
-def _raising(fault: ValueError) -> Iterator[Row]:
-    yield from ()
-    raise fault
+    return chain(ahead, rows)
 
 
 def _typed_event(
-    kind: type[Event], known: dict[str, Any], table: Table, cells: list[str], names: TypedNames, line: int
+    kind: type[Event],
+    known: dict[str, Any],
+    table: Table,
+    cells: list[str],
+    spell: Callable[[str, int], str | None],
+    line: int,
 ) -> Event:
     """A row whose `type` is a vote, a phase and so on takes its fields from the columns of the same names."""
     fields = {name: value for name, value in known.items() if value not in (None, "")}
     for name in set(kind.__struct_fields__) - {*known, "seq", "channel"}:
         if (place := table.find(name)) is None or not (cell := cells[place]):
             continue
-        if name == "players" and not cell.startswith("["):
-            fields[name] = [names.player(player, line) for player in cell.split(",")]
+        if name == "public" and not cell.startswith("["):
+            fields[name] = [channel.strip() for channel in cell.split(",")]
+        elif name == "players" and not cell.startswith("["):
+            fields[name] = [spell(player, line) for player in cell.split(",")]
         elif name in _JSON_FIELDS:
             fields[name] = msgspec.json.decode(cell.lower() if name == "abstain" else cell)
         else:
-            fields[name] = (
-                names.player(cell, line) if name == "target" else cell.lower() if name in _WORD_FIELDS else cell
-            )
+            fields[name] = spell(cell, line) if name == "target" else cell.lower() if name in _WORD_FIELDS else cell
     return decode_event(encode(fields))

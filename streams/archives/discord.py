@@ -10,6 +10,7 @@ from msgspec import UNSET, Struct
 from ...schemas.events import Message
 from .json_walk import JsonWalk
 from .people import Accounts, plain
+from .privacy import passes_over, sounds_secret
 from .source import Entry, Source
 from .times import Clock
 
@@ -19,6 +20,7 @@ _SYSTEM_TYPES = (
     *("RecipientAdd", "RecipientRemove", "Call", "ChannelNameChange", "ChannelIconChange"),
     *("ChannelPinnedMessage", "GuildMemberJoin", "ThreadCreated", "PollResult"),
 )
+_PRIVATE_TYPES = ("DirectTextChat", "DirectGroupTextChat", "GuildPrivateThread")
 _IDS_REMEMBERED = 200_000
 _MENTION = re.compile(r"<@!?(\d+)>")
 
@@ -67,15 +69,23 @@ def read(source: Source) -> Iterator[Entry]:
     source.kind = "chat"
     walk = JsonWalk(source)
     while walk.peek():
-        game = source.game
+        about: dict[str, dict[str, object]] = {"guild": {}, "channel": {}}
         for key in walk.members():
-            if key == "channel" and walk.peek() == "{":
-                about = walk.value()
-                game = "-".join(str(about[part])[:100] for part in ("name", "id") if about.get(part)) or game
-            elif key == "messages":
+            if key in about and walk.peek() == "{":
+                about[key] = walk.value()
+            elif key == "messages" and not _passes_over(source, **about):
+                parts = filter(None, map(about["channel"].get, ("name", "id")))
+                game = "-".join(str(part)[:100] for part in parts) or source.game
                 yield from _messages(source, walk, _channel(source, game))
             else:
                 walk.skip()
+
+
+def _passes_over(source: Source, guild: dict[str, object], channel: dict[str, object]) -> bool:
+    private = channel.get("type") in _PRIVATE_TYPES or guild.get("name") == "Direct Messages"
+    # A thread's category is its channel, and a channel's is the heading that it is listed under.
+    private = private or sounds_secret(str(channel.get("category", "")))
+    return passes_over(source, str(channel.get("name", "")), private)
 
 
 def _channel(source: Source, game: str) -> _Channel:

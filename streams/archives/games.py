@@ -11,6 +11,7 @@ from ...schemas.events import Event, GameEnd, GameStart, Join, Label, Message
 from .answers import Acts, Teams
 from .options import ReadOptions
 from .people import name_key
+from .privacy import is_listed
 from .source import Batch, Entry, Source
 from .tally import Tally
 
@@ -45,6 +46,8 @@ class Games:
 
     def complete(self, source: Source, entries: Iterable[Entry], own_ids: bool) -> Iterator[Batch]:
         """With `own_ids` the entries are a publisher's events, whose `game` and `seq` stay as they are."""
+        if own_ids and self._options.public:
+            entries = _made_public(source, entries)
         entries = self._started(source, entries, own_ids)
         if self._roster:
             entries = self._on_roster(source, entries)
@@ -158,6 +161,13 @@ class Games:
             notes.players[player] = None
         if self._acts and isinstance(event, Message) and (act := self._acts.of(event, notes.n, source.path, line)):
             notes.labels.append((line, Label(game=event.game, of=notes.n, act=act)))
+
+
+def _made_public(source: Source, entries: Iterable[Entry]) -> Iterator[Entry]:
+    for line, event in entries:
+        if event.channel and is_listed(source, event.channel):
+            event.channel = UNSET
+        yield line, event
 
 
 def _batched(source: Source, entries: Iterable[Entry], converted: bool) -> Iterator[Batch]:

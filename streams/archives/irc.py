@@ -9,6 +9,7 @@ from itertools import islice
 
 from ...schemas.events import Alias, Message
 from .irc_lines import Renamed, Said, day_in_name, irc_lines, is_irc
+from .irc_queries import is_unasked_query
 from .lykos.phrases import MAX_LINE, Phrasebook
 from .lykos.referee import Referee
 from .nicks import Nicks, folded
@@ -24,6 +25,8 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
+    if is_unasked_query(source):
+        return
     source.kind = "chat"
     channel = _channel(source)
     lines = irc_lines(source)

@@ -68,6 +68,14 @@ def is_irc(text: str) -> bool:
     return bool(marked or (_SAID.match(body) and (stamped or "</" not in body)) or _SESSION.match(text))
 
 
+def speakers_in(lines: list[str]) -> Iterator[str]:
+    for text in map(plain, lines):
+        stamped = _STAMPED.match(text)
+        found = _parsed(0, UNSET, stamped and stamped["gap"], text[stamped.end() if stamped else 0 :].rstrip(), "")
+        if isinstance(found, Said):
+            yield found.nick
+
+
 def day_in_name(source: Source) -> date | None:
     """ZNC keeps the date only in the file's name."""
     with suppress(ValueError):

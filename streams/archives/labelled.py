@@ -1,19 +1,15 @@
 """Reads archives as training data."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from ...models.training.corpus import LabelledGame
 from ..corpora import attach_labels, histories, source_name
-from .options import ReadOptions
 from .reading import Archives
-from .tally import Tally
 
 
-def labelled_games(files: Sequence[Path], options: ReadOptions, tally: Tally) -> list[LabelledGame]:
+def labelled_games(archives: Archives) -> list[LabelledGame]:
     """Each file's games, with the labels from the options' tables and from the label files beside it."""
-    archives = Archives(options, tally)
-    games = [game for file in files for game in _games_in(file, archives)]
+    games = [game for file in archives.files for game in _games_in(file, archives)]
     archives.finish()
     return games
 

@@ -43,6 +43,7 @@ class ReadOptions:
     game_column: str | None = None
     time_column: str | None = None
     dates: DateOrder | None = None
+    public: tuple[str, ...] = ()
     kind: Kind | None = None
     players: tuple[str, ...] = ()
     wolves: int | None = None
@@ -53,7 +54,7 @@ class ReadOptions:
 
     @property
     def describes_games(self) -> bool:
-        return bool(self.kind or self.players or self.wolves is not None or self.teams or self.acts)
+        return bool(self.public or self.kind or self.players or self.wolves is not None or self.teams or self.acts)
 
     @property
     def names_columns(self) -> bool:

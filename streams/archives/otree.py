@@ -6,7 +6,7 @@ from .export_table import ExportTable
 
 def _layout(session: int, participant: int, channel: int, body: int, timestamp: int) -> Layout:
     # Nicknames such as "Participant 1" recur in every group, so the participant's code is the player.
-    return Layout(player=participant, text=body, game=(session, channel), time=(timestamp,), kind="chat")
+    return Layout(participant, body, game=(session, channel), time=(timestamp,), kind="chat")
 
 
 TABLE = ExportTable(("session_code", "participant_code", "channel", "body", "timestamp"), _layout)

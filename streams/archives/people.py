@@ -1,8 +1,8 @@
 """Gives each speaker one readable id, and cleans what they said."""
 
 import re
-import unicodedata
 
+from ..text import normalised
 from .source import Source
 
 _SPELLINGS_KEPT = 100_000
@@ -16,11 +16,11 @@ def plain(text: str) -> str:
     """Without IRC or terminal styling, with plain spaces and line ends, and with accents composed."""
     if not text.isprintable():
         text = _STYLE.sub("", text).replace("\xa0", " ").replace("\r\n", "\n")
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    return text if text.isascii() else normalised("NFC", text)
 
 
 def name_key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", plain(typed_id(name))).casefold().split()).removesuffix(".")
+    return " ".join(normalised("NFKC", plain(typed_id(name))).casefold().split()).removesuffix(".")
 
 
 def typed_id(cell: str) -> str:
@@ -46,6 +46,10 @@ class TypedNames:
             if self._by_spelling[name] != spelled:
                 self._source.note(line, "names that differ only in letter case or a final full stop are one player")
         return self._by_spelling[name] or None
+
+    def in_private(self, name: str, _line: int) -> str | None:
+        """Like `player`, but settles no spelling, since a private line may change nothing in public."""
+        return self._by_key.get(name_key(name)) or " ".join(plain(typed_id(name)).split()) or None
 
 
 class Accounts:

@@ -52,6 +52,10 @@ class Source:
         """Of the games that do not say. A reader sets it before its first event."""
         self.resumed: set[str] = set()
         """The games that a reader found to go on from the file before."""
+        self.found = False
+        """Whether the file was found in a folder, and not named by the user."""
+        self.passed_over = False
+        """Whether a reader left a private conversation out."""
         self._rewound: _Rewound | None = None
         self._piped = not path.is_file()
         self._stream = stream

@@ -9,10 +9,13 @@ from msgspec import UNSET, Struct, field
 from ...schemas.events import Message
 from .json_walk import JsonWalk
 from .people import Accounts, plain
+from .privacy import passes_over
 from .source import Entry, Source
 from .times import Clock
 
 EXPECTED = "Telegram Desktop's result.json, with `messages` or `chats`"
+# A "private_group" is any group that needs an invitation, which is where games are played.
+_PRIVATE_TYPES = ("personal_chat", "bot_chat", "saved_messages", "replies", "verification_codes")
 _KEYS = re.compile(r'"(?:messages|chats|left_chats|personal_information|contacts|frequent_contacts)"\s*:')
 
 
@@ -45,9 +48,9 @@ def read(source: Source) -> Iterator[Entry]:
 def _chat(source: Source, walk: JsonWalk, games: Counter[str], is_root: bool) -> Iterator[Entry]:
     about: dict[str, object] = {}
     for key in walk.members():
-        if key in ("name", "id"):
+        if key in ("name", "id", "type"):
             about[key] = walk.value()
-        elif key == "messages":
+        elif key == "messages" and not _passes_over(source, about, is_root):
             name = "-".join(str(about[part])[:100] for part in ("name", "id") if about.get(part)) or source.game
             games[name] += 1
             yield from _messages(source, walk, name if games[name] == 1 else f"{name}-{games[name]}")
@@ -60,6 +63,11 @@ def _chat(source: Source, walk: JsonWalk, games: Counter[str], is_root: bool) ->
                     walk.skip()
         else:
             walk.skip()
+
+
+def _passes_over(source: Source, about: dict[str, object], is_root: bool) -> bool:
+    name = str(about.get("name") or about.get("id") or "")
+    return passes_over(source, name, about.get("type") in _PRIVATE_TYPES, one_of_many=not is_root)
 
 
 def _messages(source: Source, walk: JsonWalk, game: str) -> Iterator[Entry]:

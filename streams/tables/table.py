@@ -1,9 +1,10 @@
 """A table that is being read: its columns, then its rows."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+
+from ..text import normalised
 
 _SEPARATORS = re.compile(r"[\s_.:-]+")
 _NAMES_SUGGESTED = 4
@@ -22,7 +23,7 @@ class Row(NamedTuple):
 
 def column_key(name: str) -> str:
     """What is left of a column's name without letter case, spaces and separators."""
-    return _SEPARATORS.sub("", unicodedata.normalize("NFKC", name).casefold())
+    return _SEPARATORS.sub("", normalised("NFKC", name).casefold())
 
 
 class Table:
@@ -36,13 +37,15 @@ class Table:
         while self.columns and not self.columns[-1]:
             self.columns.pop()
         self._rows = rows
+        self._places: dict[str, list[int]] = {}
+        for place, column in enumerate(self.columns):
+            self._places.setdefault(column_key(column), []).append(place)
 
     def find(self, *names: str) -> int | None:
         """The place of the first of `names` that is a column, in any letter case."""
         for name in names:
-            places = [place for place, column in enumerate(self.columns) if column == name] or [
-                place for place, column in enumerate(self.columns) if column_key(column) == column_key(name)
-            ]
+            places = self._places.get(column_key(name), [])
+            places = [place for place in places if self.columns[place] == name] or places
             if len(places) > 1:
                 raise TableError(f"{self.name}: {len(places)} columns are called {name!r}; rename all but one")
             if places:

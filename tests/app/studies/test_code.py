@@ -227,7 +227,7 @@ def test_bad_input_names_its_cause(sheet, options, message):
 def test_apply_never_overwrites_its_input_and_keeps_a_workbooks_numbers(coder, tmp_path):
     path = write(tmp_path / "new.xlsx", [["it is all random to me", 2.5, "007"]], ["message", "pay", "id"])
     before = path.read_bytes()
-    assert "is the input" in run("code", "apply", path, *CODE, "--model", coder, "-o", path).stderr
+    assert "already an input" in run("code", "apply", path, *CODE, "--model", coder, "-o", path).stderr
     assert path.read_bytes() == before
     run("code", "apply", path, *CODE, "--model", coder, "-o", tmp_path / "out.xlsx")
     with zipfile.ZipFile(tmp_path / "out.xlsx") as book:

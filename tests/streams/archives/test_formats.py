@@ -6,9 +6,10 @@ import json
 import pytest
 from support.archives import aiwolf_requests, convert, discord_export, discord_post, rows_of, run, said, workbook
 
-from tellstream.app.cli.archive_options import read_labelled_games
-from tellstream.app.cli.options import Failure
+from tellstream.streams.archives.labelled import labelled_games
 from tellstream.streams.archives.options import ReadOptions
+from tellstream.streams.archives.reading import Archives
+from tellstream.streams.archives.tally import Tally
 
 
 def times(events):
@@ -124,7 +125,7 @@ def test_a_table_with_line_breaks_games_and_a_channel(tmp_path):
     assert said(events) == [("ana", "two\nlines"), ("bo", "hi"), (None, "who?")]
     assert [(event["game"], event["seq"], event["line"]) for event in events] == [("1", 0, 2), ("2", 0, 4), ("2", 1, 5)]
     assert "chat.csv:6: rejected: the row has 5 cells" in summary
-    assert all("act" in row for row in rows_of(run("replay", tmp_path / "chat.csv")))
+    assert [event.get("channel") for event in events] == ["wolves", None, None]
 
 
 def test_ids_typed_or_saved_in_other_ways_are_the_same_ids(tmp_path):
@@ -377,12 +378,6 @@ def test_a_teams_table_without_players_gets_a_short_error(tmp_path):
     assert "'player' or 'speaker' or 'author' or 'nick'; found 'game', 'team'" in error
 
 
-def test_training_refuses_an_output_that_is_an_input(tmp_path):
-    (tmp_path / "game.txt").write_text(TRANSCRIPT)
-    with pytest.raises(Failure, match="already an input"):
-        read_labelled_games([tmp_path / "game.txt"], ReadOptions(), tmp_path / "game.txt")
-
-
 def test_a_tie_has_no_top_suspect(tmp_path):
     (tmp_path / "game.csv").write_text("type,player,text,team\nmessage,host,hi,\nreveal,bo,,wolf\n")
     run("replay", tmp_path / "game.csv", "--players", "ana,bo,cy", "-o", tmp_path / "out.csv")
@@ -395,7 +390,7 @@ def test_training_gets_the_answers_from_tables(tmp_path):
     (tmp_path / "teams.csv").write_text("game,player,team\ngame,bo,wolf\n")
     (tmp_path / "acts.csv").write_text("line,act\n3,question\n")
     reading = ReadOptions(players=("Ana", "bo"), teams=tmp_path / "teams.csv", acts=tmp_path / "acts.csv")
-    (game,) = read_labelled_games([tmp_path], reading)
+    (game,) = labelled_games(Archives([tmp_path], reading, Tally()))
     assert game.teams == {"Ana": "village", "bo": "wolf"}
     assert {dict(game.history)[n].text: act for n, act in game.acts.items()} == {"is it you?": "question"}
 
@@ -413,3 +408,12 @@ def test_games_of_one_name_in_two_files_stay_apart(tmp_path):
         (tmp_path / name).write_text(f"game,player,text\n1,ana,{name}\n1,bo,hi\n")
     rows = rows_of(run("replay", tmp_path))
     assert [(row["game"], row["n"]) for row in rows] == [("1", 0), ("1", 1), ("tuesday-1", 0), ("tuesday-1", 1)]
+
+
+def test_a_long_run_of_accents_is_kept_and_the_text_around_it_composed(tmp_path):
+    run_of_accents = "\u0315" * 38_000 + "\u0316" * 38_000
+    events, _ = convert(tmp_path, "chat.csv", f"player,text\nana,cafe\u0301 {run_of_accents} cafe\u0301\n")
+    first, middle, last = events[0]["text"].split()
+    assert (first, sorted(middle), last) == ("caf\xe9", sorted(run_of_accents), "caf\xe9")
+    # Ordering the run as a whole, which takes quadratic time, would have put the second accent first.
+    assert middle[0] == "\u0315"

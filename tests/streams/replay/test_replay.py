@@ -113,8 +113,8 @@ def test_a_truncated_archive_gives_what_it_holds(tmp_path):
     ("options", "message"),
     [
         (["-o", "{games}"], "already an input"),
-        (["-o", "{games}.out", "--report", "{games}.out"], "already an input or an output"),
-        (["-o", "{games}.missing/out.jsonl"], "No such file or directory"),
+        (["-o", "{games}.html", "--report", "{games}.html"], "already an input or an output"),
+        (["-o", "{games}.missing/out.jsonl"], "does not exist"),
         (["--learn", "--jobs", "2"], "--learn does not go with --jobs"),
         (["--save-model", "{games}.model"], "needs --learn"),
         (["--kafka", "127.0.0.1:1", "-o", "{games}.out"], "--output does not go with --kafka"),
