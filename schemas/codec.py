@@ -2,27 +2,33 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Any, get_args
 
 import msgspec
 
-from .events import MAX_EVENT_BYTES, Absent, Event, Message
+from .events import MAX_EVENT_BYTES, MAX_ID_LENGTH, Absent, Event, Message
+from .predictions import Rejection
+from .spellings import TYPES, respelled
 
-_ID_FIELDS = ("game", "channel", "player", "target", "object", "name", "winner")
-_ID_LIST_FIELDS = ("players", "public")
-_DEFAULTED_FIELDS = ("type", "kind", "cause")
-_TYPES = tuple(kind.__struct_config__.tag for kind in get_args(Event))
 # As seconds this is the year 5138, and as milliseconds 1973.
 _MILLISECONDS_FROM = 1e11
 _LAST_SECOND = datetime.max.replace(tzinfo=UTC).timestamp() - 1
-
-_decode_message = msgspec.json.Decoder(Message).decode
-_decode_tagged = msgspec.json.Decoder(Event).decode
-encode = msgspec.json.Encoder().encode
+_NOT_JSON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 class InvalidEvent(ValueError):
     """An event that cannot be accepted. The message names the field."""
+
+
+class _Identity(msgspec.Struct):
+    game: object = None
+    type: object = None
+    seq: object = None
+
+
+_decode_message = msgspec.json.Decoder(Message).decode
+_decode_tagged = msgspec.json.Decoder(Event).decode
+_decode_identity = msgspec.json.Decoder(_Identity).decode
+encode = msgspec.json.Encoder().encode
 
 
 def decode_event(raw: bytes) -> Event:
@@ -33,33 +39,30 @@ def decode_event(raw: bytes) -> Event:
         try:
             return _decode_tagged(raw) if b'"type"' in raw else _decode_message(raw)
         except msgspec.ValidationError:
-            # Integer ids are rare, and errors rarer, so only they pay for a second reading.
-            return msgspec.convert(_normalised(msgspec.json.decode(raw)), Event)
+            # Integer ids and synonyms are rare, and errors rarer, so only they pay for a second reading.
+            return msgspec.convert(respelled(msgspec.json.decode(raw)), Event)
     except msgspec.ValidationError as error:
         raise InvalidEvent(str(error)) from None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except _NOT_JSON as error:
         raise InvalidEvent(f"the event is not JSON: {error}") from None
 
 
-def _normalised(fields: Any) -> dict[str, Any]:
-    if not isinstance(fields, dict):
-        raise InvalidEvent("the event is not a JSON object")
-    for name in _DEFAULTED_FIELDS:
-        if name in fields and fields[name] is None:
-            del fields[name]
-    if fields.setdefault("type", "message") not in _TYPES:
-        raise InvalidEvent(f"`type` must be one of {', '.join(map(str, _TYPES))}")
-    for name in _ID_FIELDS:
-        if name in fields:
-            fields[name] = _as_id(fields[name])
-    for name in _ID_LIST_FIELDS:
-        if isinstance(fields.get(name), list):
-            fields[name] = [_as_id(item) for item in fields[name]]
-    return fields
-
-
-def _as_id(value: Any) -> Any:
-    return str(value) if type(value) is int else value
+def rejection(event: Event | bytes, reason: object) -> Rejection:
+    """Refuses an event, or bytes that may be none, naming its game, type and `seq` as far as they can be read."""
+    if not isinstance(event, bytes):
+        return Rejection(str(reason), event.game, str(event.__struct_config__.tag), event.seq)
+    try:
+        found = _decode_identity(event)
+    except _NOT_JSON:
+        return Rejection(str(reason))
+    game = str(found.game) if type(found.game) in (str, int) else ""
+    kind = "message" if found.type is None else found.type
+    return Rejection(
+        str(reason),
+        game if 0 < len(game) <= MAX_ID_LENGTH else None,
+        kind if isinstance(kind, str) and kind in TYPES else None,
+        found.seq if type(found.seq) is int and found.seq.bit_length() < 64 else None,
+    )
 
 
 def unix_time(ts: str | float | Absent) -> float | None:

@@ -10,6 +10,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 MAX_EVENT_BYTES = 256 * 1024
 MAX_PLAYERS = 200
 MAX_ID_LENGTH = 256
+OR_INTEGER = "or_integer"
 
 Act = Literal[
     "greeting", "question", "directive", "promise", "confirmation", "denial", "assertion", "expressive", "other"
@@ -17,11 +18,14 @@ Act = Literal[
 ACTS: tuple[Act, ...] = get_args(Act)
 Kind = Literal["werewolf", "restaurant", "chat"]
 Team = Literal["wolf", "village", "other"]
+Flag = Literal["insult", "hate", "threat", "sexual", "self_harm", "personal_data", "spam", "listed"]
 
-# Integer ids are valid on the wire; the decoder turns them into strings.
-Id = Annotated[str, Meta(min_length=1, max_length=MAX_ID_LENGTH)]
+# An integer is valid on the wire for these two, and the decoder turns it into a string.
+Name = Annotated[str, Meta(extra_json_schema={OR_INTEGER: True})]
+Id = Annotated[Name, Meta(min_length=1, max_length=MAX_ID_LENGTH)]
 Seq = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 TeamSize = Annotated[int, Meta(ge=0, le=MAX_PLAYERS)]
+Role = Annotated[str, Meta(max_length=MAX_ID_LENGTH, description="A role as free text, such as Town 2-shot Cop.")]
 Absent = UnsetType | None
 
 
@@ -30,7 +34,7 @@ class BaseEvent(Struct, tag_field="type", kw_only=True, gc=False):
     seq: Annotated[Seq | None, Meta(description="Unique within the game. It makes a retry harmless.")] = None
     ts: Annotated[str | int | float | Absent, Meta(description="RFC 3339, or Unix seconds or milliseconds.")] = UNSET
     channel: Annotated[
-        str | Absent,
+        Name | Absent,
         Meta(description="The event is private unless this is absent, `public` or in `game_start.public`."),
     ] = UNSET
 
@@ -44,7 +48,10 @@ class GameStart(BaseEvent, tag="game_start", kw_only=True):
     names: Annotated[dict[str, str] | Absent, Meta(description="Player id to display name.")] = UNSET
     parts: Annotated[dict[str, str] | Absent, Meta(description="Player id to public part, such as waitress.")] = UNSET
     menu: list[str] | Absent = UNSET
-    public: Annotated[list[str] | Absent, Meta(description="The channels that every player can read.")] = UNSET
+    public: Annotated[list[Name] | Absent, Meta(description="The channels that every player can read.")] = UNSET
+    moderated: Annotated[list[Name] | Absent, Meta(description="Private channels to check for harm.")] = UNSET
+    community: Annotated[Id | Absent, Meta(description="Whose game it is.")] = UNSET
+    accounts: Annotated[dict[str, Id] | Absent, Meta(description="Player id to the person's account.")] = UNSET
 
 
 class Message(BaseEvent, tag="message", kw_only=True):
@@ -52,15 +59,30 @@ class Message(BaseEvent, tag="message", kw_only=True):
 
     player: Annotated[Id | None, Meta(description="Null if anonymous.")]
     text: str
+    to: Annotated[Name | Absent, Meta(description="The player replied to or addressed.")] = UNSET
+
+
+class Edit(BaseEvent, tag="edit", kw_only=True):
+    """New words for an earlier message. It is as private as that message, and moves no score."""
+
+    of_seq: Annotated[Seq, Meta(description="The message's `seq`.")]
+    player: Id | None
+    text: str
+
+
+class Delete(BaseEvent, tag="delete", kw_only=True):
+    """An earlier message was removed."""
+
+    of_seq: Annotated[Seq, Meta(description="The message's `seq`.")]
 
 
 class Action(BaseEvent, tag="action", kw_only=True):
-    """Something a player does, such as PUTDOWN, EAT or GIVE."""
+    """Something a player does, such as PUTDOWN, EAT or GIVE, or a trial's GUILTY, INNOCENT or ABSTAIN."""
 
     player: Id
     action: str
-    object: str | Absent = UNSET
-    target: str | Absent = UNSET
+    object: Name | Absent = UNSET
+    target: Name | Absent = UNSET
 
 
 class Phase(BaseEvent, tag="phase", kw_only=True):
@@ -83,13 +105,19 @@ class Elimination(BaseEvent, tag="elimination", kw_only=True):
     player: Id
     cause: Literal["vote", "night", "other"] = "other"
     team: Team | Absent = UNSET
+    role: Role | Absent = UNSET
 
 
 class Reveal(BaseEvent, tag="reveal", kw_only=True):
-    """A player's team is announced without a death. It is strong evidence, not certainty."""
+    """A player's team or role is announced without a death. It is strong evidence, not certainty."""
 
     player: Id
-    team: Team
+    team: Team | Absent = UNSET
+    role: Role | Absent = UNSET
+
+    def __post_init__(self) -> None:
+        if not (self.team or self.role):
+            raise ValueError("a `reveal` needs `team` or `role`")
 
 
 class Join(BaseEvent, tag="join", kw_only=True):
@@ -104,6 +132,8 @@ class Alias(BaseEvent, tag="alias", kw_only=True):
 
     player: Id
     name: Id
+    substitute: Annotated[bool | Absent, Meta(description="True when another person takes the seat.")] = UNSET
+    account: Annotated[Id | Absent, Meta(description="Who holds the seat from now on.")] = UNSET
 
 
 class Profile(BaseEvent, tag="profile", kw_only=True):
@@ -114,10 +144,15 @@ class Profile(BaseEvent, tag="profile", kw_only=True):
 
 
 class Label(BaseEvent, tag="label", kw_only=True):
-    """A moderator's correction of a message's act."""
+    """A moderator's correction of a message's act, its flags, or both."""
 
     of: Annotated[int, Meta(ge=0, description="The `n` of a public message in this game.")]
-    act: Act
+    act: Act | Absent = UNSET
+    flags: Annotated[list[Flag] | Absent, Meta(description="The right flags. Empty means harmless.")] = UNSET
+
+    def __post_init__(self) -> None:
+        if not (self.act or isinstance(self.flags, list)):
+            raise ValueError("a `label` needs `act` or `flags`")
 
 
 class GameEnd(BaseEvent, tag="game_end", kw_only=True):
@@ -125,9 +160,11 @@ class GameEnd(BaseEvent, tag="game_end", kw_only=True):
 
     winner: Id | Absent = UNSET
     teams: Annotated[dict[str, Team] | Absent, Meta(description="Player id to final team.")] = UNSET
+    roles: Annotated[dict[str, Role] | Absent, Meta(description="Player id to final role.")] = UNSET
     ratings: Annotated[
         dict[str, list[str] | str] | Absent, Meta(description="Player id to the free-text tags that others gave.")
     ] = UNSET
 
 
-Event = GameStart | Message | Action | Phase | Vote | Elimination | Reveal | Join | Alias | Profile | Label | GameEnd
+Line = Message | Edit
+Event = GameStart | Line | Delete | Action | Phase | Vote | Elimination | Reveal | Join | Alias | Profile | Label | GameEnd

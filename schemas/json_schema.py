@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from .events import MAX_ID_LENGTH, Event
+from .events import OR_INTEGER, Event
 from .predictions import Analysis, Private
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
@@ -15,7 +15,7 @@ def components(ref_template: str = "#/$defs/{name}", more: Iterable[type] = ()) 
     """Every named type, with `Event`, `Prediction` and `more` among them, for embedding in a larger document."""
     types = [Event, Analysis, Private, *more]
     (event, analysis, private, *_), named = msgspec.json.schema_components(types, ref_template=ref_template)
-    _allow_integer_ids(named)
+    _allow_integers(named)
     # An event with no `type` is a message.
     named["Message"]["required"].remove("type")
     named["Message"]["properties"]["type"]["enum"].append(None)
@@ -30,16 +30,11 @@ def components(ref_template: str = "#/$defs/{name}", more: Iterable[type] = ()) 
     return named
 
 
-def _allow_integer_ids(node: Any, is_name: bool = False) -> None:
-    """The types hold ids, channels and objects as strings, but the decoder also takes integers."""
-    if isinstance(node, dict):
-        if node.get("type") == "string" and (is_name or node.get("maxLength") == MAX_ID_LENGTH):
-            node["type"] = ["string", "integer"]
-        for name, child in node.items():
-            _allow_integer_ids(child, is_name or name in ("channel", "public", "object", "target"))
-    elif isinstance(node, list):
-        for child in node:
-            _allow_integer_ids(child, is_name)
+def _allow_integers(node: Any) -> None:
+    if isinstance(node, dict) and node.pop(OR_INTEGER, False):
+        node["type"] = ["string", "integer"]
+    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        _allow_integers(child)
 
 
 def json_schema(name: str | None = None) -> dict[str, Any]:

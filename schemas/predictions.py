@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
-from .events import Act
+from .events import Act, Flag
 
 Probability = Annotated[float, Meta(ge=0, le=1)]
 Move = Literal["accusation", "role_claim"]
@@ -29,6 +29,7 @@ class Analysis(Struct, omit_defaults=True, gc=False):
     act: Annotated[Act | None, Meta(description="A message's speech act.")] = None
     act_p: Annotated[Probability | None, Meta(description="The probability that `act` is right.")] = None
     rude: Annotated[Probability | None, Meta(description="A message's rudeness.")] = None
+    flags: Annotated[list[Flag] | None, Meta(description="The kinds of harm that a line or a name shows.")] = None
     moves: Annotated[list[Move] | None, Meta(description="What a werewolf message does in the game.")] = None
     suspicion: Annotated[
         dict[str, Probability] | None, Meta(description="Each living player's chance of being on the hidden team.")
@@ -45,10 +46,13 @@ class Analysis(Struct, omit_defaults=True, gc=False):
 
 
 class Private(Struct, tag_field="type", tag="private", gc=False):
-    """Stands in for a private event, and shows nothing of it."""
+    """Stands in for a private event, and shows nothing of it, unless it is a flagged line in a moderated channel."""
 
     game: str
     seq: int | None
+    player: str | UnsetType | None = UNSET
+    channel: str | UnsetType = UNSET
+    text: str | UnsetType = UNSET
 
 
 class Repeat(Struct, frozen=True):
@@ -59,7 +63,14 @@ class Repeat(Struct, frozen=True):
 
 
 class Rejection(Struct, frozen=True):
-    """The event was refused, and nothing changed. `reason` names the field; `game` is set if the event was readable."""
+    """The event was refused. `reason` names the field, and the rest is set wherever it could be read."""
 
     reason: str
     game: str | None = None
+    type: str | None = None
+    seq: int | None = None
+
+    def __str__(self) -> str:
+        """Which event it was, and the reason."""
+        known = [f"{name} {value!r}" for name in ("game", "type", "seq") if (value := getattr(self, name)) is not None]
+        return f"{self.reason} ({', '.join(known)})" if known else self.reason

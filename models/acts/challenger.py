@@ -80,7 +80,7 @@ class Pupil:
 
     def study(self, history: History) -> Marks | None:
         label = history[-1][1] if history else None
-        if not isinstance(label, Label):
+        if not (isinstance(label, Label) and label.act):
             return None
         lines = listen(history, self._serving.derived(load))
         if (heard := next((heard for heard in lines if heard.said.n == label.of), None)) is None:

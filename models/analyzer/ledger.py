@@ -1,12 +1,18 @@
-"""Remembers each `seq` of a game with a digest of its event, to tell a retry from a reused id."""
+"""Remembers each `seq` of a game: a digest, to tell a retry from a reused id, and who could read a message."""
 
 from collections.abc import Iterable, Iterator
 from math import inf
 from struct import Struct
+from typing import NamedTuple
 
-_ENTRY = Struct("<qq")
+_ENTRY = Struct("<qII")
 # An unfinished chunk is written again at each save, so chunks are small.
 _CHUNK_BYTES = 128 * _ENTRY.size
+
+
+class Entry(NamedTuple):
+    digest: int
+    audience: int
 
 
 class Ledger:
@@ -22,18 +28,19 @@ class Ledger:
     def __len__(self) -> int:
         return len(self._entries) // _ENTRY.size
 
-    def digest_of(self, seq: int) -> int | None:
+    def find(self, seq: int) -> Entry | None:
         if self._index is None:
-            # Only a game that has had a retry or a late event pays for an index.
-            self._index = dict(_ENTRY.iter_unpack(self._entries))
-        return self._index.get(seq)
+            # Only a game that has had a retry, a late event or an edit pays for an index.
+            self._index = {entry[0]: place for place, entry in enumerate(_ENTRY.iter_unpack(self._entries))}
+        place = self._index.get(seq)
+        return None if place is None else Entry(*_ENTRY.unpack_from(self._entries, place * _ENTRY.size)[1:])
 
-    def add(self, seq: int, digest: int) -> None:
-        self._entries += _ENTRY.pack(seq, digest)
+    def add(self, seq: int, digest: int, audience: int) -> None:
+        if self._index is not None:
+            self._index[seq] = len(self)
+        self._entries += _ENTRY.pack(seq, digest, audience)
         if seq > self.highest:
             self.highest = seq
-        if self._index is not None:
-            self._index[seq] = digest
 
     @property
     def chunk_count(self) -> int:

@@ -122,7 +122,7 @@ class Table:
                     deception.eliminate(self.arrays, seat, event.cause, event.team or None)
                     self._refresh()
             case events.Reveal():
-                if (seat := self._seat(event.player)) != NOBODY:
+                if (seat := self._seat(event.player)) != NOBODY and event.team:
                     deception.reveal(self.arrays, seat, event.team)
                     self._refresh()
             case events.Action():

@@ -37,7 +37,7 @@ class LabelledGame:
 
     def __post_init__(self) -> None:
         messages = {n for n, event in self.history if isinstance(event, Message)}
-        self.acts |= {e.of: e.act for _, e in self.history if isinstance(e, Label) and e.of in messages}
+        self.acts |= {e.of: e.act for _, e in self.history if isinstance(e, Label) and e.act and e.of in messages}
 
     @property
     def end(self) -> GameEnd | None:
