@@ -6,11 +6,11 @@ from statistics import fmean
 import msgspec
 
 from tellstream.models import Model
+from tellstream.models.base.corpus import LabelledGame, TrainingData
+from tellstream.models.base.history import History
 from tellstream.models.experiments.results import spell
 from tellstream.models.experiments.significance import bootstrap
-from tellstream.models.history import History
-from tellstream.models.training.corpus import LabelledGame, TrainingData
-from tellstream.models.training.judging import mark
+from tellstream.models.training.evaluation import mark
 from tellstream.models.training.learner import Learner
 from tellstream.models.training.trainer import Trainer
 from tellstream.schemas.events import Elimination
@@ -35,7 +35,7 @@ def _new_community(start: Model, games: list[LabelledGame]) -> Row:
     learner = Learner(start)
     promoted = [number for number, game in enumerate(games[:_LESSONS], 1) if learner.study(game.history)]
     before, after = (
-        [fmean(moment.auc for moment in mark(game, model).moments) for game in games[_LESSONS:]]
+        [fmean(moment.auc for moment in mark(game, model).judges["deception"].moments) for game in games[_LESSONS:]]
         for model in (start, learner.serving)
     )
     gain = bootstrap(lambda rows: fmean(after[row] - before[row] for row in rows), range(len(before)))
@@ -49,7 +49,7 @@ def _new_community(start: Model, games: list[LabelledGame]) -> Row:
 def _random_teams(games: list[LabelledGame]) -> Row:
     learner, rng = Learner(Model.shipped()), random.Random(0)
     promotions = sum(bool(learner.study(_shuffled(game, rng))) for game in games)
-    lessons = learner.standings()[0].lessons
+    lessons = next(standing.lessons for standing in learner.standings() if standing.task == "deception")
     return f"the shipped model, taught {lessons} forum games with shuffled teams", f"{promotions} promotions", "none"
 
 

@@ -167,4 +167,6 @@ class GameEnd(BaseEvent, tag="game_end", kw_only=True):
 
 
 Line = Message | Edit
-Event = GameStart | Line | Delete | Action | Phase | Vote | Elimination | Reveal | Join | Alias | Profile | Label | GameEnd
+Event = (
+    GameStart | Line | Delete | Action | Phase | Vote | Elimination | Reveal | Join | Alias | Profile | Label | GameEnd
+)

@@ -6,7 +6,7 @@ from msgspec import Raw, Struct
 
 from .events import Kind
 
-STATE_FORMAT = 1
+STATE_FORMAT = 2
 SNAPSHOT_PART = 0
 
 
@@ -18,8 +18,8 @@ class StateRecord(NamedTuple):
     data: bytes | None
 
 
-class TableState(Struct, array_like=True):
-    """A game's roster and running sums. The byte fields are little-endian arrays."""
+class TableSnapshot(Struct):
+    """A game's roster and running sums. `layout` names the fields of the records in `seats`, `room` and `pairs`."""
 
     kind: Kind
     started: bool
@@ -28,22 +28,27 @@ class TableState(Struct, array_like=True):
     wolves: int | None
     players: list[str]
     names: list[list[str]]
+    layout: bytes
     seats: bytes
     room: bytes
     pairs: bytes
-    conduct: Raw
+    notes: dict[str, Raw]
 
 
-class GameState(Struct):
-    """A game's snapshot, as MessagePack. An expired game is one with no table."""
+class GameSnapshot(Struct, omit_defaults=True):
+    """As MessagePack. An expired game is one with no table. A new field needs a default."""
 
     format: int
     model: str
     n: int
     active_at: float
-    public: list[str]
-    private_messages: int
-    public_messages: int
-    flagged: bool
     digests: int
-    table: TableState | None
+    table: TableSnapshot | None
+    announced: bool = False
+    public: list[str] = []
+    moderated: list[str] = []
+    withdrawn: list[str] = []
+    reused: bool = False
+    private_events: int = 0
+    public_messages: int = 0
+    flagged: bool = False

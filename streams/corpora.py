@@ -9,8 +9,9 @@ from typing import TypeVar
 import msgspec
 
 from ..models.analyzer.analyzer import Analyzer
-from ..models.history import History, read_history
-from ..models.training.corpus import Checkpoint, LabelledGame
+from ..models.base.corpus import Checkpoint, LabelledGame
+from ..models.base.history import History
+from ..models.history import read_history
 from ..schemas.codec import InvalidEvent, decode_event
 from ..schemas.events import Act, Message
 from ..schemas.predictions import Move, Rejection

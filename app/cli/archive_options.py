@@ -18,7 +18,7 @@ from .options import Command, Failure
 from .output_files import OutputFile, outputs_given, refuse_overwriting
 
 if TYPE_CHECKING:
-    from ...models.training.corpus import LabelledGame
+    from ...models.base.corpus import LabelledGame
     from ...streams.archives.tally import Tally
 
 ARCHIVE = click.Path(exists=True, allow_dash=True, path_type=Path)

@@ -15,7 +15,7 @@ from .printing import print_tables, progress_bar
 from .training_options import NO_LABELS, training_options
 
 if TYPE_CHECKING:
-    from ...models.training.judging import Marked
+    from ...models.training.evaluation import Marked
     from ...models.training.trainer import Trainer
 
 _MOST_ROWS = 12
@@ -63,7 +63,7 @@ def command(
 
 
 def _as_it_is(trainer: "Trainer") -> "tuple[list[Marked], Collection[str]]":
-    from ...models.training.judging import mark
+    from ...models.training.evaluation import mark
 
     if trainer.base_has_seen:
         raise Failure("this model was trained on some of these games, so its figures would mean nothing")
@@ -90,7 +90,7 @@ def _out_of_fold(
 
 
 def _report(marked: "list[Marked]", groups: dict[str, list[str]], tasks: Collection[str]) -> list[ResultTable]:
-    from ...models.training.report import report
+    from ...models.training.evaluation import report
 
     by_group = defaultdict(list)
     for game in marked:
@@ -121,6 +121,9 @@ def _study(name: str, trainer: "Trainer", folds: int, progress: Progress) -> lis
         from ...models.personality import tone_study
 
         return tone_study.study(trainer.data)
+    from ...models.analyzer.engine import Engine
     from ...models.studies.papers import restaurant, werewolf
 
-    return (werewolf if name == "werewolf" else restaurant).study(trainer.data.games, progress)
+    if name == "werewolf":
+        return werewolf.study(trainer.data.games, progress)
+    return restaurant.study(trainer.data.games, trainer.base.derived(Engine), progress)

@@ -55,8 +55,10 @@ def model_options(command: Command) -> Command:
 
 
 def _load_model(folder: Path | None, coders: tuple[str, ...], profile: Path | None) -> "Model":
-    from ...models.analyzer.engine import CODERS, PROFILE, Engine
+    from ...models.analyzer.engine import Engine
     from ...models.base.model import Model
+    from ...models.studies.coding.component import Codes
+    from ...models.studies.oneshot.component import Profiles
 
     try:
         model = Model.load(folder) if folder else Model.shipped()
@@ -64,13 +66,13 @@ def _load_model(folder: Path | None, coders: tuple[str, ...], profile: Path | No
             name, _, path = coder.partition("=")
             if not (re.fullmatch(r"\w[\w.-]*", name) and path):
                 raise Failure(f"--coder takes NAME=DIR, with letters and digits in the name; got {coder!r}")
-            model = model.with_folder(f"{CODERS}/{name}", Model.load(path).parts)
+            model = model.with_folder(f"{Codes.name}/{name}", Model.load(path).parts)
         if profile:
-            model = model.with_folder(PROFILE, Model.load(profile).parts)
+            model = model.with_folder(Profiles.name, Model.load(profile).parts)
         # Unpacked now, so that a damaged model stops the command before it reads any event.
         engine = model.derived(Engine)
         if profile:
-            _ = engine.profiler
+            _ = engine.component(Profiles).profiler
     except ValueError as error:
         raise Failure(str(error)) from None
     return model

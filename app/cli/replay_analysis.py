@@ -8,9 +8,9 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...models.analyzer.analyzer import ALL_PRIVATE
 from ...models.base.model import Model, ModelError
 from ...schemas.learning import Promotion
+from ...schemas.privacy import ALL_PRIVATE
 from ...streams.archives.reading import Archives
 from ...streams.archives.source import Batch
 from ...streams.files import STANDARD_STREAM, atomic_output

@@ -28,13 +28,13 @@ def command(trainer: "Trainer", output: Path | None, worth_labelling: Path | Non
 
     Your own games tune the shipped model. The reference corpora's folder rebuilds it from scratch.
     """
-    from ...models.analyzer.engine import PROFILE
+    from ...models.studies.oneshot.component import Profiles
 
     if not (output or worth_labelling):
         raise click.UsageError("Give -o for the model, or --worth-labelling.")
     model = trainer.base
     if output:
-        if not (trainer.tasks or trainer.syntax):
+        if not trainer.tasks:
             raise Failure(NO_LABELS)
         if trainer.base_has_seen and not trainer.from_scratch:
             click.echo("The starting model has seen some of these games. To forget them, add --from-scratch.", err=True)
@@ -44,7 +44,7 @@ def command(trainer: "Trainer", output: Path | None, worth_labelling: Path | Non
             from ...models.studies.oneshot.train import fit_shipped
             from ..studies.people import read_study
 
-            model = model.with_folder(PROFILE, fit_shipped(read_study(trainer.data.corpora / "oneshot")))
+            model = model.with_folder(Profiles.name, fit_shipped(read_study(trainer.data.corpora / "oneshot")))
         model.save(output)
         click.echo(f"Wrote model {model.version} to {output}.", err=True)
     if worth_labelling:

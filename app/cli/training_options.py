@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...models.base.corpus import TrainingData
+from ...models.training.trainer import TASKS, Trainer
 from ...streams.archives.options import ReadOptions
 from .archive_options import ARCHIVE, archive_options, read_labelled_games
 from .options import Command, Failure, model_options
@@ -16,7 +18,6 @@ from .warm_up import warm_up
 if TYPE_CHECKING:
     from ...models.base.model import Model
 
-_TASKS = ("acts", "moves", "personality", "deception")
 NO_LABELS = (
     "there is nothing to learn from: give `teams` or `ratings` in `game_end`, `label` events, --teams or --acts. "
     "Moves are fitted only with --from-scratch, and personality from scratch needs the reference corpora"
@@ -28,7 +29,7 @@ def training_options(command: Command) -> Command:
 
     @click.argument("files", nargs=-1, required=True, type=ARCHIVE)
     @click.option("--from-scratch", is_flag=True, help="Fit new weights instead of tuning the model's.")
-    @click.option("--only", multiple=True, type=click.Choice(_TASKS), help="Fit just this; may be repeated.")
+    @click.option("--only", multiple=True, type=click.Choice(TASKS), help="Fit just this; may be repeated.")
     @click.option("--syntax", is_flag=True, help="Add spaCy's syntax features to the deception model.")
     @archive_options
     @model_options
@@ -42,16 +43,14 @@ def training_options(command: Command) -> Command:
         model: "Model",
         **options: Any,
     ) -> Any:
-        from ...models.training.corpus import TrainingData
-        from ...models.training.trainer import Trainer
-
         warm_up(model)
         corpora = next(filter(None, map(_reference_corpora, files)), None)
         paths = [path / "games" if path.resolve() == corpora else path for path in files]
         games = read_labelled_games(paths, reading)
         if twice := [game for game, count in Counter(game.id for game in games).items() if count > 1]:
             raise Failure(visible(f"the game {twice[0]!r} is in more than one file"))
-        trainer = Trainer(TrainingData(games, corpora), model, only or _TASKS, from_scratch or bool(corpora), syntax)
+        wanted = (*(only or TASKS), *["syntax"] * syntax)
+        trainer = Trainer(TrainingData(games, corpora), model, wanted, from_scratch or bool(corpora))
         try:
             return command(trainer=trainer, **options)
         except (ValueError, OSError) as error:

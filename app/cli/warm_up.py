@@ -1,6 +1,6 @@
 """Loads the kernels before a command starts its work, and says so if they must first be compiled."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -19,25 +19,15 @@ _SAMPLE = (
     {"game": "meal", "player": "a", "text": "soup please"},
     {"game": "meal", "type": "action", "player": "b", "action": "PUTDOWN", "object": "soup"},
 )
+_NO_CACHE = "The cache folder is read-only, so this happens at every start: set NUMBA_CACHE_DIR to a writable one."
 
 
 def warm_up(model: "Model") -> None:
-    from numba.core import event
-
     from ...models.analyzer.analyzer import Analyzer
+    from ...models.base.compiled import CACHE, on_compiling
 
-    class Notice(event.Listener):
-        given = False
-
-        def on_start(self, event: Any) -> None:
-            if not self.given:
-                click.echo("Compiling the analyzer for this machine. This happens once, and takes a moment.", err=True)
-            self.given = True
-
-        def on_end(self, event: Any) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Notice()):
+    how_often = "This happens once, and takes a moment." if CACHE else _NO_CACHE
+    with on_compiling(lambda: click.echo(f"Compiling the analyzer for this machine. {how_often}", err=True)):
         analyzer = Analyzer(model)
         for fields in _SAMPLE:
             analyzer.analyze({"game": "warm-up", **fields})

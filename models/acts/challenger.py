@@ -12,18 +12,18 @@ from scipy.special import log_softmax, softmax
 
 from ...schemas.events import ACTS, Label
 from ..base.challenger import Marks
+from ..base.corpus import LabelledGame
+from ..base.history import History, Rerunner
 from ..base.model import Model, pack_arrays
 from ..base.network.feature_kernel import SLOTS
 from ..base.network.kernel import sum_share
 from ..base.network.learner import buckets_of
-from ..history import History
-from ..training.corpus import LabelledGame
-from . import CORRECTIONS_PART, load
 from .kernel import CORRECTED_SLOTS, CORRECTION_BITS
 from .listening import Heard, listen
 from .material import DATA, written_for_training, written_games
+from .weights import CORRECTIONS_PART, load
 
-PUPIL_FORMAT = 1
+_FORMAT = 1
 _RATE = 0.8
 _REHEARSALS = 6
 _LOSS_ALLOWED = 0.03
@@ -63,17 +63,15 @@ class _Corrector(linear_model.SoftmaxRegression):
         self.learn_one(case.words, case.act)
 
 
-class Pupil:
-    def __init__(self, serving: Model, saved: bytes | None = None) -> None:
-        self._serving = serving
+class Challenger:
+    def __init__(self, serving: Rerunner, saved: bytes | None = None) -> None:
+        self._serving = serving.model
         self._corrector = _Corrector(optim.SGD(_RATE))
         self._lessons = 0
         if saved:
             state = msgspec.msgpack.decode(saved, type=_Saved)
-            if state.format != PUPIL_FORMAT:
-                raise ValueError(
-                    f"the act learner's state has format {state.format}; this release reads {PUPIL_FORMAT}"
-                )
+            if state.format != _FORMAT:
+                raise ValueError(f"the act learner's state has format {state.format}; this release reads {_FORMAT}")
             self._lessons = state.lessons
             for act, row in enumerate(state.weights):
                 self._corrector.weights[act].update(row)
@@ -124,7 +122,7 @@ class Pupil:
 
     def save(self) -> bytes:
         weights = [dict(self._corrector.weights[act]) for act in range(len(ACTS))]
-        return msgspec.msgpack.encode(_Saved(PUPIL_FORMAT, self._lessons, weights))
+        return msgspec.msgpack.encode(_Saved(_FORMAT, self._lessons, weights))
 
 
 def _case(heard: Heard, act: int) -> _Case:

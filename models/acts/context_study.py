@@ -12,23 +12,21 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from ...schemas.events import ACTS
+from ..base.corpus import LabelledGame, TrainingData, fold_numbers
+from ..base.messages import said_in
 from ..base.network.context import Judged, fit_context
 from ..experiments.folds import Fold, folds_from
 from ..experiments.results import Cell, ResultTable
 from ..experiments.runner import cross_validate
 from ..experiments.significance import bootstrap
-from ..training.corpus import LabelledGame, TrainingData, fold_numbers
 from .context_kernel import CUE_COUNT, CUE_VALUES
-from .fit import CUES_USED, fit_network, trainable
-from .lines import said_in
+from .fit import fit_network, trainable
 
 TITLE = "Speech acts: what context adds"
 _COLUMNS = ("Context", "Accuracy", "Gain", "Gain with 3 or more speakers", "Fall in log loss")
 _CUE_SETS = {
     "the previous two acts, as learned weights": 2,
-    "and who spoke last (the default model)": CUES_USED,
-    "and who was addressed": 7,
-    "and the line's place and the pause": CUE_COUNT,
+    "and who spoke last (the default model)": CUE_COUNT,
 }
 _PAST_SHARE = 0.5
 _WORD_BITS = 16

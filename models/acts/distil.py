@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import softmax
 
 from ...schemas.events import ACTS
+from ..base.corpus import TrainingData
+from ..base.messages import Said
 from ..base.model import pack_arrays
 from ..base.network.learner import features_of, scores_of
-from ..training.corpus import TrainingData
 from .fit import fit_network
-from .lines import Said
 from .material import Texts, labelled_lessons, sentences, written_lessons
 from .teacher import Teacher
 

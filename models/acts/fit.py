@@ -6,25 +6,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...schemas.events import ACTS
-from ..base.model import Model, pack_arrays
+from ..base.component import FitJob
+from ..base.corpus import LabelledGame, TrainingData, split_by_game
+from ..base.features import feature_names
+from ..base.model import Parts, pack_arrays
 from ..base.network.context import Judged, fit_context
 from ..base.network.kernel import Network
 from ..base.network.learn_kernel import Rates
 from ..base.network.learner import Learner, features_of
 from ..base.network.stored import network_arrays
-from ..training.corpus import LabelledGame, TrainingData, split_by_game
-from . import NO_CORRECTIONS, PART
-from .challenger import Pupil
+from ..base.text.noise import retyped
+from .challenger import Challenger
 from .context_kernel import CUE_COUNT, CUE_VALUES
 from .kernel import Weights
 from .listening import listen
 from .material import Lesson, Texts, labelled_lessons, noise_lessons, own_lessons, taught_lessons, written_lessons
-from .noise import retyped
+from .weights import FEATURES, NO_CORRECTIONS, PART
 
 EVALUATION_ONLY = ("mrda", "oasis", "multicat")
 """Corpora that people labelled in other schemes. They are checks, and are never trained on."""
-CUES_USED = 5
-"""The previous acts and who spoke last. The later cues do not gain in the context study."""
 _BITS, _WIDTH = 16, 64
 _RATES = Rates(rows=0.3, head=0.03, word_dropout=0.05, feature_dropout=0.12, lane_dropout=0.1)
 _EPOCHS = 5
@@ -32,18 +32,20 @@ _TUNING_EPOCHS = 3
 _MEMORY_KEPT = 0.1
 
 
-def fit(data: TrainingData) -> dict[str, bytes]:
-    """The act model's parts, from scratch."""
-    network, judged = fit_network(data)
-    context = fit_context(judged, CUE_VALUES, CUES_USED)
-    return {PART: pack_arrays(**network_arrays(context.calibrated(network)), cues=context.table)}
+def can_fit(job: FitJob) -> bool:
+    return bool(trainable(job.data.games))
 
 
-def adapt(model: Model, data: TrainingData) -> dict[str, bytes]:
-    """The parts that teach `model` a user's own labels, while it keeps what it learned from the reference corpora."""
-    pupil = Pupil(model)
-    pupil.study_games(trainable(data.games))
-    return pupil.parts()
+def fit(job: FitJob) -> Parts:
+    if not job.from_scratch:
+        # Only corrections are learned, so the model keeps what the reference corpora taught it.
+        challenger = Challenger(job.start)
+        challenger.study_games(trainable(job.data.games))
+        return challenger.parts()
+    network, judged = fit_network(job.data)
+    context = fit_context(judged, CUE_VALUES)
+    arrays = network_arrays(context.calibrated(network))
+    return {PART: pack_arrays(**arrays, cues=context.table, **feature_names(FEATURES))}
 
 
 def fit_network(data: TrainingData, folds: int = 5, taught: bool = True) -> tuple[Network, Judged]:

@@ -7,13 +7,14 @@ import numpy as np
 
 from ...schemas.events import ACTS
 from ..base.compiled import kernel
+from ..base.layout import Arrays
 from ..base.network.feature_kernel import PAIR_SLOT, SLOTS, WORD_SLOT
 from ..base.network.kernel import FEATURES, Network, add_cues, run, sum_share
+from ..base.reading_kernel import rounded
 from ..base.text.word_kernel import bucket
-from .context_kernel import CUE_COUNT, ROOM_FIELDS, SEAT_FIELDS, read_cues, remember
+from .context_kernel import CUE_COUNT, read_cues, remember
 
-__all__ = ["ROOM_FIELDS", "SEAT_FIELDS", "Weights", "read_act"]
-
+READING_FIELDS = [("act", "u1"), ("act_p", "<f8")]
 CORRECTION_BITS = 14
 CORRECTED_SLOTS = (WORD_SLOT, PAIR_SLOT)
 _ACTS = len(ACTS)
@@ -54,36 +55,28 @@ def score_acts(
     seats: np.ndarray,
     room: Any,
     speaker: int,
-    when: float,
+    edit: bool,
     work: np.ndarray,
 ) -> None:
-    """Puts each act's log-odds at the start of `work`. Also notes the line in the game's context."""
+    """Puts each act's log-odds at the start of `work`. Also notes a line that is no edit in the game's context."""
     count = run(weights.network, text, line, work)
     scores = work[:_ACTS]
     cues = work[-CUE_COUNT:].view(np.int64)
-    read_cues(line, seats, room, speaker, when, cues)
-    # Context holds what the words alone suggest, so that a mistake cannot feed on itself.
-    remember(line, seats, room, speaker, when, best_of(scores))
+    read_cues(seats, room, speaker, cues)
+    if not edit:
+        # Context holds what the words alone suggest, so that a mistake cannot feed on itself.
+        remember(seats, room, speaker, best_of(scores))
     add_cues(weights.cues, cues, scores)
     if len(weights.corrections) > 0:
         _correct(weights.corrections, work[FEATURES:].view(np.uint32)[:count], scores)
 
 
 @kernel
-def read_act(
-    weights: Weights,
-    text: bytes,
-    line: np.ndarray,
-    seats: np.ndarray,
-    room: Any,
-    speaker: int,
-    when: float,
-    work: np.ndarray,
-) -> tuple[int, float]:
-    """The act's index in ACTS and its probability. `speaker` may be NOBODY, and `when` NaN."""
-    score_acts(weights, text, line, seats, room, speaker, when, work)
+def read_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    score_acts(weights, text, line, game.seats, game.room[0], reading["speaker"], reading["edit"], work)
     scores = work[:_ACTS]
     best, mass = best_of(scores), 0.0
     for value in scores:
         mass += math.exp(value - scores[best])
-    return best, 1 / mass
+    reading["act"] = best
+    reading["act_p"] = rounded(1 / mass)

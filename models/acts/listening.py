@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...schemas.events import ACTS, MAX_PLAYERS
+from ...schemas.events import ACTS
+from ..base.history import History
+from ..base.messages import Said, said_in
 from ..base.network.learner import features_of
-from ..base.scratch import scratch
-from ..history import History
+from ..base.scratch import MAX_SEATS, scratch
 from .context_kernel import CUE_COUNT, ROOM_FIELDS, SEAT_FIELDS
 from .kernel import Weights, score_acts
-from .lines import Said, said_in
 
 
 class Heard(NamedTuple):
@@ -25,9 +25,9 @@ class Heard(NamedTuple):
 
 
 def listen(history: History, weights: Weights) -> Iterator[Heard]:
-    seats = np.zeros(MAX_PLAYERS, np.dtype(SEAT_FIELDS, align=True))
+    seats = np.zeros(MAX_SEATS, np.dtype(SEAT_FIELDS, align=True))
     room = np.zeros(1, np.dtype(ROOM_FIELDS, align=True))[0]
     work = scratch.work
     for said in said_in(history):
-        score_acts(weights, *said.tokens(), seats, room, said.speaker, said.when, work)
+        score_acts(weights, *said.tokens(), seats, room, said.speaker, False, work)
         yield Heard(said, work[: len(ACTS)].copy(), work[-CUE_COUNT:].view(np.int64).copy())

@@ -16,11 +16,11 @@ import msgspec
 import numpy as np
 
 from ...schemas.events import ACTS, Act, GameStart, Message
+from ..base.corpus import LabelledGame, TrainingData
+from ..base.messages import Said, said_in
 from ..base.text.name_kernel import empty_keys
+from ..base.text.noise import gibberish
 from ..base.text.token_kernel import NOBODY
-from ..training.corpus import LabelledGame, TrainingData
-from .lines import Said, said_in
-from .noise import gibberish
 
 DATA = Path(__file__).parent / "data"
 TAUGHT = DATA / "taught.npz"

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import softmax
 
 from ...schemas.events import ACTS, Act, Message
+from ..base.corpus import LabelledGame
 from ..base.model import Model
-from ..training.corpus import LabelledGame
-from . import load
 from .listening import listen
+from .weights import load
 
 
 class Candidate(NamedTuple):

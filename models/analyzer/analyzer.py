@@ -5,23 +5,26 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import msgspec
+from msgspec import UNSET
 from xxhash import xxh32_intdigest
 
-from ...schemas.codec import InvalidEvent, decode_event, encode, unix_time
-from ...schemas.events import Event, GameEnd, GameStart, Label, Message
+from ...schemas.codec import InvalidEvent, decode_event, encode, rejection, unix_time
+from ...schemas.events import Edit, Event, GameEnd, GameStart, Label, Message
 from ...schemas.predictions import Analysis, Private, Rejection, Repeat
+from ...schemas.privacy import looks_all_private
 from ...schemas.state import StateRecord
 from ..base.model import Model, ModelError
+from .channels import PUBLIC, UNKNOWN
 from .engine import Engine
 from .expiry import Expiry
 from .game import Game
-from .table import Table
 
 Outcome = bytes | Repeat | Rejection
 """An accepted event's outcome is its prediction, as JSON."""
 
-ALL_PRIVATE = "every message is private; if its channel is public, list that channel in `game_start.public`"
-_PRIVATE_MESSAGES_TO_FLAG = 25
+_REUSED = "`game` is the id of an earlier game, and is being reused; give each game an id of its own"
+_EXPIRED = "`game` has expired, and its id may not be reused"
+_encode_sorted = msgspec.json.Encoder(order="deterministic").encode
 
 
 class Analyzer:
@@ -72,7 +75,7 @@ class Analyzer:
         try:
             event = decode_event(raw)
         except InvalidEvent as error:
-            return Rejection(str(error))
+            return rejection(raw, error)
         return self.apply(event, at)
 
     def apply(self, event: Event, at: float = 0.0) -> Outcome:
@@ -81,31 +84,32 @@ class Analyzer:
         if game is not None and at > game.active_at:
             game = self._aged(game, at)
         if game is None:
-            game = Game(event.game, self.model.version, Table(self.model.derived(Engine)), at)
+            game = Game(event.game, self.model.version, self.model.derived(Engine), at)
+        kind, seq = type(event), event.seq
         echo = encode(event)
-        seq = event.seq
-        digest = xxh32_intdigest(echo)
-        if seq is not None and seq <= game.ledger.highest and (known := game.ledger.digest_of(seq)) is not None:
-            if known == digest:
-                return Repeat(game.id, seq)
-            return Rejection(f"`seq` {seq} was used by a different event; is the game id being reused?", game.id)
+        # The order of an object's members means nothing, so a retry may have another.
+        digest = xxh32_intdigest(_encode_sorted(event) if kind is GameStart or kind is GameEnd else echo)
+        known = game.ledger.find(seq) if seq is not None and seq <= game.ledger.highest else None
+        if known and seq is not None and known.digest in (digest, xxh32_intdigest(echo)):
+            return Repeat(game.id, seq)
+        plain = kind is Message and event.channel is UNSET
+        audience = PUBLIC if plain else game.channels.audience(event, game.ledger)
         analysis = Analysis(game.n, game.version)
         try:
+            if known or game.reused or kind is GameStart or game.table is None:
+                self._check_id(game, event, audience, seq_taken=bool(known))
             when = unix_time(event.ts)
-            if game.table is None and type(event) is not Label:
-                raise InvalidEvent("`game` has expired")
-            if type(event.channel) is str and not _is_public(event, game):
-                echo = encode(Private(game.id, seq))
-                self._count_private(event, game)
-            elif type(event) is Message and game.table:
-                game.table.hear(event, when, analysis)
+            if audience != PUBLIC:
+                echo = self._hide(game, event, audience, analysis)
+            elif kind is Message and game.engine and game.table:
+                game.engine.analyse(game.table, event, when, analysis)
                 game.public_messages += 1
             else:
-                self._observe(event, when, game, analysis)
+                self._observe(game, event, when, analysis)
         except InvalidEvent as error:
-            return Rejection(str(error), game.id)
+            return rejection(event, error)
         if seq is not None:
-            game.ledger.add(seq, digest)
+            game.ledger.add(seq, digest, audience if kind is Message or kind is Edit else UNKNOWN)
         if not game.n:
             self.games[game.id] = game
         game.n += 1
@@ -114,24 +118,51 @@ class Analyzer:
         self._changed.add(game)
         return b"%b,%b" % (echo[:-1], encode(analysis)[1:])
 
-    def _observe(self, event: Event, when: float | None, game: Game, analysis: Analysis) -> None:
+    def _check_id(self, game: Game, event: Event, audience: int, seq_taken: bool) -> None:
+        """Raises `InvalidEvent` for an event that belongs, or may belong, to another game with the same id.
+
+        What a start says of the channels counts even if the start is refused.
+        """
+        table = game.table
+        ended = table is None or table.ended
+        if type(event) is GameStart and (ended or (audience == PUBLIC and game.channels.announced)):
+            game.channels.narrow(event)
+            self._changed.add(game)
+            if table and audience == PUBLIC:
+                newcomers = set(event.players or ()) - table.roster.seat_of.keys()
+                game.reused |= ended or event.kind != table.kind or bool(newcomers)
+        if seq_taken and ended and type(event) is not Label:
+            game.reused = True
+            self._changed.add(game)
+        if seq_taken:
+            cause = _REUSED if game.reused else "is the game id being reused?"
+            raise InvalidEvent(f"`seq` {event.seq} was used by a different event: {cause}")
+        if type(event) is not Label and (game.reused or table is None):
+            raise InvalidEvent(_REUSED if table else _EXPIRED)
+
+    def _observe(self, game: Game, event: Event, when: float | None, analysis: Analysis) -> None:
         if type(event) is Label and event.of >= game.n:
             raise InvalidEvent(f"`of` is {event.of}, but the game has had only {game.n} events")
-        if game.table:
-            game.table.observe(event, when, analysis)
-        if type(event) is GameStart and event.public:
-            game.public = frozenset(event.public)
+        if game.engine and game.table:
+            game.engine.analyse(game.table, event, when, analysis)
+        if type(event) is GameStart and not game.channels.announced:
+            game.channels.announce(event)
         elif type(event) is GameEnd:
-            self._flag_if_all_private(game)
+            self._flag_if_all_private(game, ended=True)
 
-    def _count_private(self, event: Event, game: Game) -> None:
-        if type(event) is Message:
-            game.private_messages += 1
-        if game.private_messages >= _PRIVATE_MESSAGES_TO_FLAG or type(event) is GameEnd:
-            self._flag_if_all_private(game)
+    def _hide(self, game: Game, event: Event, audience: int, analysis: Analysis) -> bytes:
+        """The stand-in for a private event."""
+        game.private_events += 1
+        self._flag_if_all_private(game, ended=type(event) is GameEnd)
+        channel = game.channels.to_check(audience)
+        if channel is not None and isinstance(event, Message | Edit) and game.engine and game.table:
+            game.engine.screen(game.table, event, channel, analysis)
+            if analysis.flags:
+                return encode(Private(game.id, event.seq, event.player, channel, event.text))
+        return encode(Private(game.id, event.seq))
 
-    def _flag_if_all_private(self, game: Game) -> None:
-        if game.all_private and not game.flagged:
+    def _flag_if_all_private(self, game: Game, ended: bool) -> None:
+        if not game.flagged and looks_all_private(game.private_events, game.public_messages, ended):
             game.flagged = True
             if self._on_all_private:
                 self._on_all_private(game.id)
@@ -157,11 +188,13 @@ class Analyzer:
             self._changed.discard(game)
             self._deleted += game.deletions()
 
-    def close(self, game_id: str, now: float) -> None:
-        """Expires a game at once, leaving only its marker."""
-        if game := self.games.get(game_id) or self._recalled(game_id):
-            game.expire(now)
-            self._changed.add(game)
+    def close(self, game_id: str, now: float, skip: int = 0) -> None:
+        """Expires a game at once, leaving only its marker. `skip` counts events that were answered but are lost."""
+        game = self.games.get(game_id) or self._recalled(game_id) or Game(game_id, self.model.version, None, now)
+        game.expire(now)
+        game.n += skip
+        self.games[game_id] = game
+        self._changed.add(game)
 
     def changes(self) -> list[StateRecord]:
         """What a store must write, in order, to hold every game as it is now. Each change is given once."""
@@ -209,9 +242,3 @@ class Analyzer:
         if self._versions is None:
             raise ModelError(f"a saved game uses model {version}, but this analyzer has only {self.model.version}")
         return self._versions(version)
-
-
-def _is_public(event: Event, game: Game) -> bool:
-    if event.channel == "public" or event.channel in game.public:
-        return True
-    return type(event) is GameStart and event.channel in (event.public or ())

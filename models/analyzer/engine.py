@@ -1,57 +1,121 @@
-"""A model's parts, unpacked for use."""
+"""Runs one model's components over a game's public events."""
 
-from collections.abc import Callable
-from copy import copy
-from functools import cached_property
-from typing import Any, Self
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from math import nan
+from typing import Any, cast, get_args
 
-from .. import acts, deception, personality
-from .. import claims as moves
+import numpy as np
+
+from ...schemas.codec import unix_time
+from ...schemas.events import Edit, Event, Kind, Line, Message
+from ...schemas.predictions import Analysis
 from ..base.compiled import Direct
-from ..base.memory import packed
+from ..base.component import Component
+from ..base.history import C, History, Step
+from ..base.layout import Layout
 from ..base.model import Model
-from .line_kernel import Weights, read_line
+from ..base.scratch import scratch
+from ..base.table import GameTable
+from ..base.text.token_kernel import NOBODY
+from ..base.text.word_kernel import prepare
+from .components import COMPONENTS
+from .line_kernel import COMPILED, READING, read_line
 
-CODERS = "coders"
-PROFILE = "profile"
-SYNTAX = "syntax"
+LAYOUT = Layout(
+    seat=[field for component in COMPONENTS for field in component.seat_fields],
+    room=[field for component in COMPONENTS for field in component.room_fields],
+    pair=[field for component in COMPONENTS for field in component.pair_fields],
+)
+NOTES = {component.name: component.notes for component in COMPONENTS if component.notes}
+_read_line = Direct(read_line)
+
+
+class _Memory(threading.local):
+    def __init__(self) -> None:
+        readings = np.zeros(2, READING)
+        # Python reads the record through ctypes, which is several times faster than through NumPy.
+        record: Any = np.ctypeslib.as_ctypes_type(cast(Any, READING))
+        self.buffers = scratch.tokens, readings, scratch.work, record.from_buffer(readings)
+
+
+_memory = _Memory()
 
 
 class Engine:
     """Get one with `model.derived(Engine)`, so that all the games on a model share it."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, components: Iterable[Component] | None = None) -> None:
         self.model = model
-        self.weights = packed(Weights(*(task.load(model) for task in (acts, moves, personality, deception))))
-        self.read_line = Direct(read_line)
-        self.coders = _load_coders(model)
-        self.syntax = _load_syntax(model)
+        loaded = components or filter(None, (kind.load(model) for kind in COMPONENTS))
+        self._components = {type(component): component for component in loaded}
+        self._weights = tuple(self._components[kind].weights for kind in COMPILED)
+        self._before_line, self._after_line, self._screen, self._observe, self._refresh = (
+            {kind: self._hooks(name, kind) for kind in get_args(Kind)}
+            for name in ("before_line", "after_line", "screen", "observe", "refresh")
+        )
+        self._validate = self._hooks("validate", None)
 
-    def with_deception(self, weights: deception.Weights) -> Self:
-        """A copy that scores suspicion with other weights, for training."""
-        other = copy(self)
-        other.weights = self.weights._replace(deception=weights)
-        return other
+    def _hooks(self, name: str, game: Kind | None) -> list[Callable[..., Any]]:
+        """Only the methods that do something, since an empty call costs as much as a short one."""
+        return [
+            getattr(component, name)
+            for kind, component in self._components.items()
+            if getattr(kind, name) is not getattr(Component, name) and game in (None, *kind.kinds)
+        ]
 
-    @cached_property
-    def profiler(self) -> Any:
-        from ..studies.oneshot.profiler import Profiler
+    def new_table(self) -> GameTable:
+        table = GameTable(LAYOUT)
+        table.notes = {name: notes() for name, notes in NOTES.items()}
+        return table
 
-        return Profiler.from_files(self.model.folder(PROFILE))
+    def analyse(self, table: GameTable, event: Event, when: float | None, analysis: Analysis) -> None:
+        """Applies a public event to the table, and fills in its analysis. If it raises, nothing has changed."""
+        when = nan if when is None else when
+        if type(event) is Message:
+            seat = table.roster.seat_of.get(event.player)
+            if seat is None and (seat := table.seat(event.player)) != NOBODY:
+                self.refresh(table)
+            to = table.roster.seat_of.get(event.to, NOBODY) if event.to else NOBODY
+        elif type(event) is Edit:
+            seat, to = table.roster.seat_of.get(event.player, NOBODY), NOBODY
+        else:
+            for validate in self._validate:
+                validate(event)
+            happening = table.take(event, when)
+            for observe in self._observe[table.kind]:
+                observe(table, happening, analysis)
+            return
+        for before_line in self._before_line[table.kind]:
+            before_line(table, event, seat)
+        tokens, readings, work, reading = _memory.buffers
+        text, edit = prepare(event.text), type(event) is Edit
+        _read_line.call(self._weights, table.arrays, text, seat, to, when, edit, tokens, readings, work)
+        for after_line in self._after_line[table.kind]:
+            after_line(table, event, reading, analysis)
 
+    def screen(self, table: GameTable, line: Line, channel: str, analysis: Analysis) -> None:
+        for screen in self._screen[table.kind]:
+            screen(table, line, channel, analysis)
 
-def _load_syntax(model: Model) -> Callable[[str], float] | None:
-    if not (files := model.folder(SYNTAX)):
-        return None
-    from ..syntax.model import SyntaxModel
+    def refresh(self, table: GameTable) -> None:
+        for refresh in self._refresh[table.kind]:
+            refresh(table)
 
-    return SyntaxModel.from_files(files).evidence
+    def rerun(self, history: History) -> Iterator[Step]:
+        table = self.new_table()
+        for n, event in history:
+            analysis = Analysis(n, self.model.version)
+            self.analyse(table, event, unix_time(event.ts), analysis)
+            yield Step(n, event, table, analysis)
 
+    def component(self, kind: type[C]) -> C:
+        component = self._components[kind]
+        assert isinstance(component, kind)
+        return component
 
-def _load_coders(model: Model) -> dict[str, Callable[[str], str]]:
-    names = sorted({name.partition("/")[0] for name in model.folder(CODERS)})
-    if not names:
-        return {}
-    from ..studies.coding.coder import Coder
+    def replacing(self, component: Component) -> "Engine":
+        return Engine(self.model, (self._components | {type(component): component}).values())
 
-    return {name: Coder.from_files(model.folder(f"{CODERS}/{name}")).code for name in names}
+    def running(self, model: Model) -> "Engine":
+        return model.derived(Engine)

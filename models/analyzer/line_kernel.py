@@ -1,60 +1,56 @@
-"""Runs every per-line model over one message, in one compiled call."""
+"""Tokenizes a line once and runs every component's kernel over it, in one compiled call."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
-from ..acts import kernel as acts
-from ..base.compiled import kernel
-from ..base.game_arrays import Arrays
-from ..base.memory import prefetch
+from ..base.compiled import inlined, kernel
+from ..base.layout import Arrays
+from ..base.reading_kernel import READING_FIELDS
 from ..base.text.name_kernel import tokenize
 from ..base.text.token_kernel import NOBODY
-from ..base.text.word_kernel import bucket, combine
-from ..claims import kernel as moves
-from ..deception import kernel as deception
-from ..deception.text_kernel import OWN_BITS
-from ..personality import kernel as personality
+from .components import COMPONENTS
+
+COMPILED = [component for component in COMPONENTS if component.kernel]
+READING = np.dtype([*READING_FIELDS, *(field for each in COMPILED for field in each.reading_fields)], align=True)
 
 
-class Weights(NamedTuple):
-    acts: acts.Weights
-    moves: moves.Weights
-    personality: personality.Weights
-    deception: deception.Weights
+def _followed_by(earlier: Callable[..., None], place: int) -> Callable[..., None]:
+    """Numba cannot loop over functions that take different weights, so the calls are chained."""
+    read: Any = COMPILED[place].kernel
+
+    def both(weights: tuple, game: Arrays, text: bytes, tokens: np.ndarray, reading: Any, work: np.ndarray) -> None:
+        earlier(weights, game, text, tokens, reading, work)
+        read(weights[place], game, text, tokens, reading, work)
+
+    return inlined(both)
 
 
-@kernel
-def rounded(probability: float) -> float:
-    return np.floor(probability * 1e6 + 0.5) / 1e6
-
-
-@kernel
-def _fetch_ahead(weights: Weights, line: np.ndarray) -> None:
-    """Asks for the rows that the tone and deception models will read, so that they arrive while the act is found."""
-    tones, previous = weights.personality.tones.rows, 0
-    for token in line:
-        for feature in (token["word"], combine(previous, token["word"])):
-            prefetch(tones, feature & (len(tones) - 1))
-            prefetch(weights.personality.words, bucket(feature, personality.WORD_BITS))
-            prefetch(weights.deception.own, bucket(feature, OWN_BITS))
-        previous = token["word"]
+_read_all = reduce(_followed_by, range(len(COMPILED)), inlined(lambda weights, game, text, tokens, reading, work: None))
 
 
 @kernel
 def read_line(
-    weights: Weights, game: Arrays, tokens: np.ndarray, work: np.ndarray, text: bytes, speaker: int, when: float
-) -> tuple[int, float, float, int, int, int]:
-    """Updates the game, and returns the act, its probability, the rudeness and what `read_moves` gives."""
-    seats, room = game.seats, game.room[0]
-    line = tokens[: tokenize(text, game.keys, tokens)]
-    _fetch_ahead(weights, line)
-    scored = speaker if speaker != NOBODY and seats[speaker]["alive"] and not room["ended"] else NOBODY
-    act, act_p = acts.read_act(weights.acts, text, line, seats, room, speaker, when, work)
-    rude = personality.read_tone(weights.personality, text, line, seats, room, scored, when, work)
-    accused = also_accused = claim = moves.NONE
-    if room["werewolf"]:
-        accused, also_accused, claim = moves.read_moves(weights.moves, text, line, seats, room, speaker, work)
-        if scored != NOBODY:
-            deception.read_line(weights.deception, game, line, scored, when, work)
-    return act, rounded(act_p), rounded(rude), accused, also_accused, claim
+    weights: tuple,
+    game: Arrays,
+    text: bytes,
+    speaker: int,
+    to: int,
+    when: float,
+    edit: bool,
+    tokens: np.ndarray,
+    readings: np.ndarray,
+    work: np.ndarray,
+) -> None:
+    """Updates the game and fills `readings[0]`. `readings[1]` stays blank, and `weights` are those of COMPILED."""
+    readings[0] = readings[1]
+    reading = readings[0]
+    in_play = speaker != NOBODY and game.seats[speaker]["alive"] and not (edit or game.room[0]["ended"])
+    reading["when"] = when
+    reading["speaker"] = speaker
+    reading["scored"] = speaker if in_play else NOBODY
+    reading["to"] = to
+    reading["edit"] = edit
+    _read_all(weights, game, text, tokens[: tokenize(text, game.keys, tokens)], reading, work)

@@ -14,6 +14,7 @@ MODEL_FORMAT = 1
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).parents[1] / "weights"
 
+Parts = dict[str, bytes]
 T = TypeVar("T")
 
 
@@ -84,11 +85,11 @@ class Model:
         return {name.removeprefix(start): data for name, data in self.parts.items() if name.startswith(start)}
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
-        """The arrays of a part that `pack_arrays` wrote."""
-        if name not in self.parts:
+        """The arrays of a part that `pack_arrays` wrote. One that an older model lacks comes from the shipped one."""
+        if (data := self.parts.get(name) or self.shipped().parts.get(name)) is None:
             raise ModelError(f"the model has no part {name}")
         try:
-            with np.load(io.BytesIO(self.parts[name]), allow_pickle=False) as saved:
+            with np.load(io.BytesIO(data), allow_pickle=False) as saved:
                 return {key: np.array(saved[key], order="C") for key in saved.files}
         except Exception as error:
             raise ModelError(f"the model's part {name} is damaged: {error}") from None

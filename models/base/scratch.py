@@ -7,11 +7,14 @@ import numpy as np
 from ...schemas.events import MAX_PLAYERS
 from .text.token_kernel import MAX_TOKENS, TOKEN
 
+MAX_SEATS = 2 * MAX_PLAYERS
+"""Those who spoke before a late roster keep their seats, as outsiders."""
+
 
 class _Scratch(threading.local):
     def __init__(self) -> None:
         self.tokens = np.empty(MAX_TOKENS, TOKEN)
-        self.work = np.empty((MAX_PLAYERS + 24) ** 2)
+        self.work = np.empty((MAX_SEATS + 24) ** 2)
 
 
 scratch = _Scratch()

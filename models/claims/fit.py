@@ -5,17 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...schemas.events import MAX_PLAYERS
-from ..acts.lines import Said, said_in
-from ..acts.noise import retyped
-from ..base.model import pack_arrays
+from ..base.component import FitJob
+from ..base.corpus import LabelledGame, TrainingData, split_by_game
+from ..base.messages import Said, said_in
+from ..base.model import Parts, pack_arrays
 from ..base.network.context import Judged, fit_context
 from ..base.network.kernel import Network
 from ..base.network.learn_kernel import Rates
 from ..base.network.learner import Learner, features_of, scores_of
 from ..base.network.stored import network_arrays
-from ..training.corpus import LabelledGame, TrainingData, split_by_game
-from . import PART
+from ..base.scratch import MAX_SEATS
+from ..base.text.noise import retyped
+from .component import PART
 from .kernel import ACCUSATION, CLASSES, CUE_COUNT, CUE_VALUES, ROLE_CLAIM, ROOM_FIELDS, SEAT_FIELDS, chances, follow
 from .material import recast, with_extra_labels, written_lines
 
@@ -26,9 +27,12 @@ _INNER_FOLDS = 5
 _MIN_MOVES = 50
 
 
-def fit(data: TrainingData) -> dict[str, bytes]:
-    """The moves model's parts, from scratch."""
-    network, judged = fit_network(data)
+def can_fit(job: FitJob) -> bool:
+    return job.from_scratch and any(game.moves is not None for game in job.data.games)
+
+
+def fit(job: FitJob) -> Parts:
+    network, judged = fit_network(job.data)
     context = fit_context(judged, CUE_VALUES)
     both = np.array([chances(scores) for scores in context.apply(judged)]).reshape(-1, 2)
     thresholds = [_threshold(both[:, i], judged.truth & move > 0) for i, move in enumerate((ACCUSATION, ROLE_CLAIM))]
@@ -69,7 +73,7 @@ def _class_of(game: LabelledGame, said: Said) -> int:
 def _judge(network: Network, game: str, talk: list[tuple[Said, int]]) -> Judged:
     lines = [said.tokens() for said, _ in talk]
     scores = scores_of(network, [features_of(*line) for line in lines])
-    seats = np.zeros(MAX_PLAYERS, np.dtype(SEAT_FIELDS, align=True))
+    seats = np.zeros(MAX_SEATS, np.dtype(SEAT_FIELDS, align=True))
     room = np.zeros(1, np.dtype(ROOM_FIELDS, align=True))[0]
     cues = np.zeros((len(talk), CUE_COUNT), np.int64)
     for (said, _), (_, line), row, out in zip(talk, lines, scores, cues, strict=True):

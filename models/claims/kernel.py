@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.compiled import kernel
+from ..base.layout import Arrays
 from ..base.network.feature_kernel import TAIL
 from ..base.network.kernel import Network, add_cues, run
 from ..base.text.token_kernel import NOBODY
@@ -21,6 +22,7 @@ ROOM_FIELDS: list[tuple[Any, ...]] = [
     ("move_listener", "<i2"),
     ("move_topic", "<i2"),
 ]
+READING_FIELDS = [("accused", "<i2"), ("also_accused", "<i2"), ("claim", "<i2")]
 ACCUSATION, ROLE_CLAIM = 1, 2
 CLASSES = 4
 """A class is the sum of the line's moves."""
@@ -82,16 +84,11 @@ def _note_people(line: np.ndarray, room: Any, speaker: int) -> None:
 
 
 @kernel
-def read_moves(
-    weights: Weights,
-    text: bytes,
-    line: np.ndarray,
-    seats: np.ndarray,
-    room: Any,
-    speaker: int,
-    work: np.ndarray,
-) -> tuple[int, int, int]:
-    """Up to two accused seats and the claimed role. Each is NONE for no such move, or -1 for an unknown target."""
+def read_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    """Notes up to two accused seats and the claimed role. Each is NONE for no such move, or -1 if it is unknown."""
+    seats, room, speaker = game.seats, game.room[0], reading["speaker"]
+    if reading["edit"] or not room["werewolf"]:
+        return
     run(weights.network, text, line, work)
     scores, cues = work[:CLASSES], work[-CUE_COUNT:].view(np.int64)
     follow(scores, line, seats, room, speaker, cues)
@@ -104,4 +101,6 @@ def read_moves(
         accused, also_accused = accused_in(line, speaker, room["move_listener"] - 1, topic)
         if accused >= 0:
             room["move_topic"] = accused + 1
-    return accused, also_accused, claimed_role(line)[0] if claims > weights.thresholds[1] else NONE
+    reading["accused"] = accused
+    reading["also_accused"] = also_accused
+    reading["claim"] = claimed_role(line)[0] if claims > weights.thresholds[1] else NONE

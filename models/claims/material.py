@@ -10,10 +10,10 @@ from pathlib import Path
 import msgspec
 
 from ...schemas.predictions import Move
-from ..acts.lines import Said
-from ..analyzer.roster import Roster
+from ..base.corpus import LabelledGame
+from ..base.messages import Said
+from ..base.roster import Roster
 from ..base.text.token_kernel import NOBODY
-from ..training.corpus import LabelledGame
 from .kernel import ACCUSATION, ROLE_CLAIM
 
 DATA = Path(__file__).parent / "data"

@@ -9,13 +9,11 @@ import numpy as np
 from river import optim
 
 from ...schemas.events import Elimination, GameEnd, Phase, Reveal, Team
-from ..analyzer.engine import Engine
 from ..base.challenger import Marks
-from ..base.model import Model
-from ..history import History
-from ..training.scoring import auc
-from . import chances
+from ..base.history import History, Rerunner
+from ..experiments.counting import rank_auc
 from .choice_fit import STYLES
+from .component import Deception
 from .kernel import TEXT_UNIT, Weights
 from .moments import features_of_line, features_of_table, judged_at, scored_steps, spoken_tokens, wolves_of
 from .sums_kernel import OWN_FADING, PAIR_WIDTH, SEAT_WIDTH, own_scale
@@ -48,9 +46,9 @@ class _Reading(NamedTuple):
     table_gradient: np.ndarray
 
 
-class Pupil:
-    def __init__(self, serving: Model, saved: bytes | None = None) -> None:
-        self._serving = serving.derived(Engine)
+class Challenger:
+    def __init__(self, serving: Rerunner, saved: bytes | None = None) -> None:
+        self._serving = serving
         self._state = msgspec.msgpack.decode(saved, type=_Saved) if saved else _Saved(_FORMAT, {}, {}, {}, [])
         if self._state.format != _FORMAT:
             raise ValueError(f"the deception learner has format {self._state.format}; this release reads {_FORMAT}")
@@ -64,7 +62,9 @@ class Pupil:
         if not (isinstance(end, GameEnd) and end.teams and first_end and _credible(history, end.teams)):
             return None
         serving = _read(history, self._serving, end.teams, learn=False)
-        challenger = serving and _read(history, self._serving.with_deception(self._weights()), end.teams, learn=True)
+        challenger = serving and _read(
+            history, self._serving.replacing(Deception(self._weights())), end.teams, learn=True
+        )
         if not (serving and challenger):
             return None
         state = self._state
@@ -86,7 +86,7 @@ class Pupil:
         return msgspec.msgpack.encode(self._state)
 
     def _weights(self) -> Weights:
-        base = self._serving.weights.deception
+        base = self._serving.component(Deception).weights
         words = _dense(self._state.words, 1 << TAUGHT_BITS) + (base.taught * TEXT_UNIT if len(base.taught) else 0)
         table = STYLES @ _dense(self._state.table, STYLES.shape[1] * (SEAT_WIDTH + PAIR_WIDTH)).reshape(
             STYLES.shape[1], -1
@@ -119,7 +119,7 @@ def _credible(history: History, teams: dict[str, Team]) -> bool:
     return not agreements or fmean(agreements) >= 0.75
 
 
-def _read(history: History, engine: Engine, teams: dict[str, Team], learn: bool) -> _Reading | None:
+def _read(history: History, engine: Rerunner, teams: dict[str, Team], learn: bool) -> _Reading | None:
     """Judges the players whose team was not yet shown. None if there was never a choice to make."""
     judged, marks = judged_at(history), []
     said: dict[int, np.ndarray] = {}
@@ -138,10 +138,10 @@ def _read(history: History, engine: Engine, teams: dict[str, Team], learn: bool)
         hidden = arrays.seats["alive"] & (arrays.seats["known"] == 0)
         if not 0 < wolves[hidden].sum() < hidden.sum():
             continue
-        chance = chances(engine.weights.deception, arrays)
+        chance = engine.component(Deception).chances(arrays)
         truth, given = wolves[hidden], chance[hidden]
         guess = np.full(len(given), given.mean())
-        marks.append((_loss(given, truth), _loss(guess, truth), auc(given[truth].tolist(), given[~truth].tolist())))
+        marks.append((_loss(given, truth), _loss(guess, truth), rank_auc(truth, given)))
         if learn:
             errors = np.where(hidden, chance - wolves, 0.0)
             errors[hidden] -= errors[hidden].mean()

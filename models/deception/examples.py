@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...schemas.events import Elimination, Phase, Vote
-from ..analyzer.engine import Engine
-from ..history import Step
-from ..training.corpus import LabelledGame
+from ..base.corpus import LabelledGame
+from ..base.history import Rerunner, Step
 from .forecast_kernel import FORECAST_WIDTH, forecast_features
 from .moments import features_of_line, features_of_table, moments_of, scored_steps, spoken_tokens, wolves_of
 from .sums_kernel import about_scale, own_scale
@@ -56,7 +55,7 @@ class Dossier:
     ballots: list[Ballot] = field(default_factory=list)
 
 
-def gather(game: LabelledGame, engine: Engine, personal: np.ndarray) -> Dossier:
+def gather(game: LabelledGame, engine: Rerunner, personal: np.ndarray) -> Dossier:
     """`personal` is the sorted hashes of words that name someone in some game. No feature with one is kept."""
     dossier, judged, teams, day = Dossier(), moments_of(game), game.teams, 0
     pending: tuple[dict[int, list[np.ndarray]], ...] = (defaultdict(list), defaultdict(list))

@@ -10,10 +10,11 @@ import numpy as np
 from ...schemas import events
 from ...schemas.explanations import Cue, Evidence, Explanation, Word
 from ..analyzer.engine import Engine
+from ..base.history import History, Step
 from ..base.model import Model
 from ..base.text.cues import cues
-from ..history import History, Step, decode_board, rerun
-from .kernel import TEXT_UNIT
+from .component import Deception, decode_board
+from .kernel import TEXT_UNIT, Weights
 from .moments import features_of_line, spoken_tokens
 from .sums_kernel import about_scale, own_scale
 from .text_kernel import OWN_BITS, ROW_MASK
@@ -44,6 +45,7 @@ def explain(history: History, model: Model, player: str, n: int | None = None, l
 def explain_each(history: History, model: Model, players: list[str], limit: int = 12) -> dict[str, Explanation]:
     """Explains those of `players` who have had a score, for little more than the cost of one."""
     engine = model.derived(Engine)
+    weights = engine.component(Deception).weights
     traces, lines = _trace(history, engine, players)
     moved: dict[int, list[str]] = defaultdict(list)
     for player, trace in traces.items():
@@ -51,9 +53,9 @@ def explain_each(history: History, model: Model, players: list[str], limit: int 
             moved[n].append(player)
     evidence: dict[str, list[Evidence]] = defaultdict(list)
     last = max(moved, default=-1)
-    for step in takewhile(lambda step: step.n <= last, rerun(history, engine)):
+    for step in takewhile(lambda step: step.n <= last, engine.rerun(history)):
         for player in moved.get(step.n, ()):
-            evidence[player].append(_evidence(step, player, traces[player].changes[step.n]))
+            evidence[player].append(_evidence(step, weights, player, traces[player].changes[step.n]))
     table = {speaker: cues(said) for speaker, said in lines.items()}
     return {
         player: Explanation(
@@ -75,10 +77,10 @@ def _trace(history: History, engine: Engine, players: list[str]) -> tuple[dict[s
     """How these players' scores moved, and what everyone said while they had one."""
     traces: dict[str, _Trace] = {}
     lines: dict[str, list[str]] = defaultdict(list)
-    for step in rerun(history, engine):
+    for step in engine.rerun(history):
         if step.table.kind != "werewolf":
             continue
-        board = decode_board(step.table.suspicion)
+        board = decode_board(step.analysis.suspicion)
         if isinstance(step.event, events.Message) and step.event.player in board and not step.table.ended:
             lines[step.event.player].append(step.event.text)
         for player in players:
@@ -92,20 +94,20 @@ def _trace(history: History, engine: Engine, players: list[str]) -> tuple[dict[s
     return traces, lines
 
 
-def _evidence(step: Step, player: str, change: float) -> Evidence:
+def _evidence(step: Step, weights: Weights, player: str, change: float) -> Evidence:
     event = step.event
-    words = _words(step, player)
+    words = _words(step, weights, player)
     other = round(change - sum(word.change for word in words), 6)
     kind = str(event.__struct_config__.tag)
     return Evidence(step.n, kind, getattr(event, "player", None), _summary(event), change, words, other)
 
 
-def _words(step: Step, player: str) -> list[Word]:
+def _words(step: Step, weights: Weights, player: str) -> list[Word]:
     """Each word's effect on the player's log-odds, turned into probability at the score's slope."""
     if not (spoken := spoken_tokens(step)):
         return []
     speaker, text, tokens = spoken
-    arrays, weights = step.table.arrays, step.table.engine.weights.deception
+    arrays = step.table.arrays
     seat = step.table.roster.seat_of[player]
     line = features_of_line(arrays.seats, speaker, tokens)
     own_weight, about_weight = weights.seat[arrays.room["regime"][0], :2]
@@ -118,7 +120,7 @@ def _words(step: Step, player: str) -> list[Word]:
     else:
         features = line.about[line.about_seats == seat]
         effects = weights.about[features & ROW_MASK] * about_weight * about_scale(arrays.seats["about_mass"][seat])
-    score = decode_board(step.table.suspicion)[player]
+    score = decode_board(step.analysis.suspicion)[player]
     by_token = np.bincount(features >> OWN_BITS, effects * TEXT_UNIT * score * (1 - score))
     by_word: dict[str, float] = defaultdict(float)
     for index in np.flatnonzero(by_token):

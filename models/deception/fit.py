@@ -7,18 +7,22 @@ from math import comb
 import numpy as np
 
 from ...schemas.events import Alias, GameStart
-from ..analyzer.engine import Engine
-from ..analyzer.roster import Roster
-from ..base.model import Model
+from ..base.challenger import study_endings
+from ..base.component import FitJob
+from ..base.corpus import LabelledGame
+from ..base.history import Rerunner
+from ..base.model import Parts
+from ..base.roster import Roster
 from ..base.text.name_kernel import personal_words
-from ..training.corpus import LabelledGame
+from .challenger import Challenger
 from .choice_fit import Choice, fit_choices
+from .component import Deception
 from .examples import Ballot, Dossier, Moment, gather
 from .forecast_kernel import FORECAST_WIDTH
 from .kernel import Weights
 from .sums_kernel import PAIR_FEATURES, SEAT_FEATURES, SEAT_WIDTH
 from .text_fit import ABOUT, OWN, fit_text
-from .weights import blank, text_table
+from .weights import blank, pack, text_table
 
 _MAX_TEAMS = 400
 # The prior spread of each weight in a forum, in live chat, and what is added in live chat once votes begin.
@@ -54,11 +58,24 @@ _SPREADS = {
 _FORECAST_SPREADS = np.array([[1.0, 1.5 if feature < 7 else 0.3, 0.0] for feature in range(FORECAST_WIDTH)]).T
 # So that a few long games do not outweigh many short ones.
 _BALLOTS_PER_GAME = 50
+_NEEDS = "deception: it needs talk among living wolves and villagers, with `teams` that agree with the reveals"
 
 
-def dossiers_of(games: Sequence[LabelledGame], base: Model) -> dict[str, Dossier]:
+def can_fit(job: FitJob) -> bool:
+    return any(game.teams for game in job.data.games)
+
+
+def fit(job: FitJob) -> Parts:
+    if not job.from_scratch:
+        return study_endings(Challenger(job.start), job.data.games, _NEEDS)
+    if "deception" not in job.cache:
+        job.cache["deception"] = dossiers_of(job.every_game or job.data.games, job.start)
+    return pack(fit_weights([job.cache["deception"][game.id] for game in job.data.games if game.teams]))
+
+
+def dossiers_of(games: Sequence[LabelledGame], base: Rerunner) -> dict[str, Dossier]:
     """No weight of `base` reaches a dossier, so one set serves every fold."""
-    engine = base.derived(Engine).with_deception(blank())
+    engine = base.replacing(Deception(blank()))
     personal = _personal_words(games)
     return {game.id: gather(game, engine, personal) for game in games if game.teams}
 

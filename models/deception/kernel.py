@@ -5,22 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.compiled import kernel
-from ..base.game_arrays import Arrays
+from ..base.layout import Arrays
 from ..base.text.token_kernel import NOBODY
 from .forecast_kernel import forecast
 from .stance_kernel import CLEAR, GUILTY, read_sentence, stance
 from .sums_kernel import (
     ABOUT_FADING,
-    ACCUSES,
-    BOND,
-    DEFENDS,
-    LATE_VOTES,
-    MENTIONS,
     OWN_FADING,
     PAIR_WIDTH,
     REGIMES,
     SEAT_WIDTH,
-    VOTES,
     own_scale,
     pair_features,
     regime_of,
@@ -69,7 +63,7 @@ def _weigh_pair(weights: Weights, game: Arrays, i: int, j: int, work: np.ndarray
     row, bond = weights.pair[game.room[0]["regime"]], 0.0
     for k in range(PAIR_WIDTH):
         bond += row[k] * work[k]
-    game.pairs[BOND, i, j] = game.pairs[BOND, j, i] = np.exp(min(3.0, max(-6.0, bond))) - 1.0
+    game.bonds[i, j] = game.bonds[j, i] = np.exp(min(3.0, max(-6.0, bond))) - 1.0
 
 
 @kernel
@@ -101,7 +95,7 @@ def publish(weights: Weights, game: Arrays, work: np.ndarray) -> None:
     for i in range(players):
         evidence[i] = seats[i]["evidence"]
         known[i] = seats[i]["known"] + room["wolf_rate"]
-    infer(evidence, known, game.pairs[BOND], game.counts, chance, work[3 * players :])
+    infer(evidence, known, game.bonds, game.counts, chance, work[3 * players :])
     _write_board(seats, chance, game.board)
 
 
@@ -123,23 +117,25 @@ def _read_mention(
     seat["fresh_mentions"] += share
     seat["called_guilty"] += share if cues & GUILTY else 0.0
     seat["called_clear"] += share if cues & CLEAR else 0.0
-    game.pairs[MENTIONS, speaker, named] += 1.0
+    game.pairs[speaker, named]["mentions"] += 1.0
     leaning = stance(cues, len(line))
     if leaning > 0:
         seat["suspected"] += share
         seat["suspected_lately"] += share
-        game.pairs[ACCUSES, speaker, named] += share
+        game.pairs[speaker, named]["accuses"] += share
     elif leaning < 0:
         seat["trusted_lately"] += share
-        game.pairs[DEFENDS, speaker, named] += share
+        game.pairs[speaker, named]["defends"] += share
     _weigh_seat(weights, seat, game.room[0], work)
     _weigh_pair(weights, game, speaker, named, work)
 
 
 @kernel
-def read_line(weights: Weights, game: Arrays, whole: np.ndarray, speaker: int, when: float, work: np.ndarray) -> None:
-    """A living player's line. `when` may be NaN."""
+def read_line(weights: Weights, game: Arrays, text: bytes, whole: np.ndarray, reading: Any, work: np.ndarray) -> None:
     seats, room, line = game.seats, game.room[0], whole[:MAX_TOKENS_READ]
+    speaker, when = reading["scored"], reading["when"]
+    if speaker == NOBODY or not room["werewolf"]:
+        return
     seat, features = seats[speaker], work.view(np.int64)
     features = features[: own_features(line, features)]
     seat["own_text"] += total_weight(weights.own, features) * TEXT_UNIT
@@ -189,8 +185,8 @@ def _count_vote(weights: Weights, game: Arrays, voter: int, target: int, abstain
         seats[target]["votes_against"] += 1
         seats[target]["fresh_votes"] += 1.0
         seats[target]["near_death"] |= share_of_majority(seats[target], room) > _CLOSE_VOTE
-        game.pairs[VOTES, voter, target] += 1.0
-        game.pairs[LATE_VOTES, voter, target] += room["has_vote_out"]
+        game.pairs[voter, target]["votes"] += 1.0
+        game.pairs[voter, target]["late_votes"] += room["has_vote_out"]
     for other in range(len(seats)):
         theirs = seats[other]["voting_for"] - 1
         if other in (voter, before, target):
@@ -236,17 +232,16 @@ def turn_phase(game: Arrays, new_day: bool) -> None:
 
 @kernel
 def unseat(game: Arrays, gone: int, by_vote: bool, by_night: bool) -> None:
-    """Takes a living player out of the game, with their vote and the votes against them."""
+    """Clears the vote of a player who has just left the game, and the votes against them."""
     seats = game.seats
     game.room[0]["has_vote_out"] |= by_vote
     if seats[gone]["voting_for"] > 0:
         seats[seats[gone]["voting_for"] - 1]["votes_against"] -= 1
-    seats[gone]["alive"] = False
     seats[gone]["voting_for"] = seats[gone]["votes_against"] = 0
     for i in range(len(seats)):
         if seats[i]["voting_for"] == gone + 1:
             seats[i]["voting_for"] = 0
-        if by_night and game.pairs[VOTES, i, gone] > 0.0:
+        if by_night and game.pairs[i, gone]["votes"] > 0.0:
             seats[i]["voted_for_victims"] += 1.0
 
 

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...schemas.events import Elimination, GameEnd, Message, Phase, Team
-from ..analyzer.engine import Engine
-from ..base.game_arrays import Arrays
+from ..base.corpus import LabelledGame
+from ..base.history import History, Rerunner, Step
+from ..base.layout import Arrays
 from ..base.scratch import scratch
 from ..base.text.lines import tokens_of
-from ..history import History, Step, rerun
-from ..training.corpus import LabelledGame
 from .sums_kernel import PAIR_WIDTH, SEAT_WIDTH
 from .training_kernel import line_features, table_features
 
@@ -43,9 +42,9 @@ def moments_of(game: LabelledGame) -> set[int]:
     return {point.n for point in game.checkpoints} or judged_at(game.history)
 
 
-def scored_steps(history: History, engine: Engine) -> Iterator[Step]:
+def scored_steps(history: History, engine: Rerunner) -> Iterator[Step]:
     """The steps at which suspicion can move."""
-    for step in rerun(history, engine):
+    for step in engine.rerun(history):
         if step.table.ended:
             return
         if step.table.kind == "werewolf":

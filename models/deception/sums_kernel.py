@@ -28,6 +28,7 @@ SEAT_FIELDS: list[tuple[Any, ...]] = [
     ("fresh_votes", "<f4"),  # today's votes against them, each fading as later votes are cast
     ("fresh_mentions", "<f4"),
     ("earlier_votes", "<f4"),  # votes against them that stood at the end of earlier days
+    ("label_size", "<i2"),  # the bytes of this player's entry in the board
     ("votes_against", "<i2"),
     ("voting_for", "<i2"),  # the target's seat plus one
     ("claims", "u1"),  # a bit for each kind of claim
@@ -49,9 +50,7 @@ ROOM_FIELDS: list[tuple[Any, ...]] = [
     ("has_vote_out", "?"),
 ]
 
-# Layers of `pairs`, each indexed [from, to]. BOND is symmetric, and follows from the others.
-BOND, VOTES, LATE_VOTES, MENTIONS, ACCUSES, DEFENDS = range(6)
-PAIR_SUMS = 6
+PAIR_FIELDS = [(name, "<f4") for name in ("votes", "late_votes", "mentions", "accuses", "defends")]
 CLAIMS_WOLF, CLAIMS_PLAIN, CLAIMS_POWER, CLAIMS_GOOD = 1, 2, 4, 8
 
 SEAT_FEATURES = (
@@ -139,10 +138,19 @@ def seat_features(seat: Any, room: Any, out: np.ndarray) -> None:
 
 
 @kernel
+def _mutual(given: float, returned: float) -> float:
+    return _damped(given + returned + given * returned)
+
+
+@kernel
 def pair_features(seats: np.ndarray, pairs: np.ndarray, i: int, j: int, out: np.ndarray) -> None:
     """Fills `out` in the order of PAIR_FEATURES, with both directions added up."""
-    for layer in range(VOTES, PAIR_SUMS):
-        out[layer - VOTES] = _damped(pairs[layer, i, j] + pairs[layer, j, i] + pairs[layer, i, j] * pairs[layer, j, i])
+    given, returned = pairs[i, j], pairs[j, i]
+    out[0] = _mutual(given["votes"], returned["votes"])
+    out[1] = _mutual(given["late_votes"], returned["late_votes"])
+    out[2] = _mutual(given["mentions"], returned["mentions"])
+    out[3] = _mutual(given["accuses"], returned["accuses"])
+    out[4] = _mutual(given["defends"], returned["defends"])
     first, second = seats[i]["voting_for"], seats[j]["voting_for"]
     out[5] = (first == j + 1) + (second == i + 1)
     out[6] = first == second and first > 0

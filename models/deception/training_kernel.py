@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.compiled import kernel
-from ..base.game_arrays import Arrays
+from ..base.layout import Arrays
 from .kernel import counts_as_mention
 from .sums_kernel import pair_features, seat_features
 from .text_kernel import MAX_MENTIONS_READ, MAX_TOKENS_READ, ROOM_FOR_FEATURES, about_features, own_features

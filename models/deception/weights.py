@@ -2,14 +2,16 @@
 
 import numpy as np
 
+from ..base.features import Axis, aligned, feature_names
 from ..base.model import Model, ModelError, pack_arrays
-from .forecast_kernel import FORECAST_WIDTH
+from .forecast_kernel import FORECAST_FEATURES, FORECAST_WIDTH
 from .kernel import TEXT_UNIT, Weights
-from .sums_kernel import PAIR_WIDTH, REGIMES, SEAT_WIDTH
+from .sums_kernel import PAIR_FEATURES, PAIR_WIDTH, REGIMES, SEAT_FEATURES, SEAT_WIDTH
 from .text_kernel import ABOUT_BITS, OWN_BITS, TAUGHT_BITS
 
 PART = "deception.npz"
 TAUGHT_PART = "deception-taught.npz"
+FEATURES = {"seat": Axis(SEAT_FEATURES), "pair": Axis(PAIR_FEATURES), "forecast": Axis(FORECAST_FEATURES)}
 
 
 def blank() -> Weights:
@@ -30,19 +32,20 @@ def text_table(weights: np.ndarray) -> np.ndarray:
 
 def pack(weights: Weights) -> dict[str, bytes]:
     fields = {name: array for name, array in weights._asdict().items() if name != "taught"}
-    return {PART: pack_arrays(**fields)}
+    return {PART: pack_arrays(**fields, **feature_names(FEATURES))}
 
 
 def pack_taught(weights: Weights) -> dict[str, bytes]:
     """The small part that online learning rewrites. Its dense weights replace those of the main part."""
-    return {TAUGHT_PART: pack_arrays(taught=weights.taught, seat=weights.seat, pair=weights.pair)}
+    arrays = {"taught": weights.taught, "seat": weights.seat, "pair": weights.pair}
+    return {TAUGHT_PART: pack_arrays(**arrays, **feature_names(FEATURES))}
 
 
 def load(model: Model) -> Weights:
     expected = blank()._asdict()
-    arrays = {"taught": expected["taught"], **model.arrays(PART)}
+    arrays = {"taught": expected["taught"], **aligned(model.arrays(PART), PART, FEATURES)}
     if TAUGHT_PART in model.parts:
-        arrays |= model.arrays(TAUGHT_PART)
+        arrays |= aligned(model.arrays(TAUGHT_PART), TAUGHT_PART, FEATURES)
         expected["taught"] = np.zeros(1 << TAUGHT_BITS, np.int16)
     # The kernels check no bounds, so a wrong shape must never reach them.
     for name, like in expected.items():

@@ -16,9 +16,10 @@ from .runner import Metric, OutOfFold, cross_validate, run_all
 def resamples(groups: ArrayLike, rounds: int, seed: int = 0) -> Iterator[np.ndarray]:
     """Row numbers of whole groups drawn with replacement, since the rows of one game are not independent."""
     group_of_row = np.unique(np.asarray(groups), return_inverse=True)[1]
-    count, rng = int(group_of_row.max()) + 1, np.random.default_rng(seed)
+    # The same draws as `random.Random(seed).choices`, so that a plain script can check an interval.
+    count, rng = int(group_of_row.max()) + 1, np.random.RandomState([seed])
     for _ in range(rounds):
-        times_drawn = np.bincount(rng.integers(count, size=count), minlength=count)
+        times_drawn = np.bincount((rng.random_sample(count) * count).astype(int), minlength=count)
         yield np.repeat(np.arange(len(group_of_row)), times_drawn[group_of_row])
 
 
@@ -26,7 +27,7 @@ def percentile_interval(value: float, draws: ArrayLike) -> Interval:
     """Draws on which the figure is undefined are left out."""
     figures = np.asarray(draws, dtype=float)
     figures = figures[np.isfinite(figures)]
-    low, high = np.percentile(figures, [2.5, 97.5]) if len(figures) else (math.nan, math.nan)
+    low, high = np.percentile(figures, [2.5, 97.5], method="nearest") if len(figures) else (math.nan, math.nan)
     return Interval(float(value), float(low), float(high))
 
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..experiments.counting import class_f1
+
 
 class Scores(NamedTuple):
     """Means over the splits, from 0 to 1."""
@@ -12,17 +14,6 @@ class Scores(NamedTuple):
     macro_f1: float
     weighted_f1: float
     class_f1: tuple[float, ...]
-
-
-def confusions(truth: np.ndarray, predicted: np.ndarray, actions: int) -> np.ndarray:
-    """One table for each row of `truth`, true actions by predicted ones."""
-    cells = (np.arange(len(truth))[:, None] * actions + truth) * actions + predicted
-    return np.bincount(cells.ravel(), minlength=len(truth) * actions**2).reshape(-1, actions, actions)
-
-
-def class_f1(confusion: np.ndarray) -> np.ndarray:
-    """An action that is neither made nor predicted scores 0."""
-    return 2 * np.einsum("...aa->...a", confusion) / (confusion.sum(axis=-1) + confusion.sum(axis=-2)).clip(min=1e-12)
 
 
 def macro_f1(confusion: np.ndarray) -> np.ndarray:

@@ -3,8 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from ..base.model import Model
-from ..history import History, rerun
+from ..base.history import History, Rerunner
 from .deed_kernel import OFF_MENU, SERVED, UNEATEN
 
 
@@ -15,10 +14,10 @@ class ActionFeatures(NamedTuple):
     """-1 for each thing that the player ate that is not on the menu."""
 
 
-def action_features(history: History) -> dict[str, ActionFeatures]:
+def action_features(history: History, model: Rerunner) -> dict[str, ActionFeatures]:
     """Each player's features at the end of the history."""
     return {
         player: ActionFeatures(counts[SERVED] - counts[UNEATEN], -counts[OFF_MENU])
-        for step in deque(rerun(history, Model.shipped()), maxlen=1)
+        for step in deque(model.rerun(history), maxlen=1)
         for player, counts in zip(step.table.roster.players, step.table.arrays.seats["deeds"].tolist(), strict=True)
     }

@@ -10,9 +10,9 @@ from river import optim
 
 from ...schemas.events import GameEnd
 from ..base.challenger import Marks
-from ..base.model import Model
-from ..history import History
-from .kernel import HEARD, RATINGS, WORD_BITS
+from ..base.features import format_1
+from ..base.history import History, Rerunner
+from .kernel import HEARD, RATINGS, SIGNS, WORD_BITS
 from .parts import TAUGHT_PART, RatingWeights, no_signs, no_words, pack, read_ratings
 from .portraits import Portrait, portraits
 from .tone_kernel import UNIT
@@ -32,20 +32,29 @@ class _Saved(msgspec.Struct):
     format: int
     corrections: dict[str, dict[int, float]]
     squared_gradients: dict[str, dict[int, float]]
+    signs: list[str] = msgspec.field(default_factory=lambda: format_1()["features"]["personality"]["signs"])
+
+    def by_current_keys(self, table: dict[int, float]) -> dict[int, float]:
+        keys = {
+            _FIRST_SIGN + old: _FIRST_SIGN + SIGNS.index(sign) for old, sign in enumerate(self.signs) if sign in SIGNS
+        }
+        return {keys.get(key, key): value for key, value in table.items() if key < _FIRST_SIGN or key in keys}
 
 
-class Pupil:
+class Challenger:
     """For each rating, a logistic regression that corrects the serving model. A line's `rude` is left alone."""
 
-    def __init__(self, serving: Model, saved: bytes | None = None) -> None:
+    def __init__(self, serving: Rerunner, saved: bytes | None = None) -> None:
         state = msgspec.msgpack.decode(saved, type=_Saved) if saved else _Saved(_FORMAT, {}, {})
         if state.format != _FORMAT:
-            raise ValueError(f"the personality pupil's state has format {state.format}; this release reads {_FORMAT}")
+            raise ValueError(
+                f"the personality challenger's state has format {state.format}; this release reads {_FORMAT}"
+            )
         self._serving = serving
-        self._corrections = {rating: state.corrections.get(rating, {}) for rating in RATINGS}
+        self._corrections = {rating: state.by_current_keys(state.corrections.get(rating, {})) for rating in RATINGS}
         self._optimizers: dict[str, Any] = {rating: optim.AdaGrad(_LEARNING_RATE, _CAUTION) for rating in RATINGS}
         for rating, squares in state.squared_gradients.items():
-            self._optimizers[rating].g2.update(squares)
+            self._optimizers[rating].g2.update(state.by_current_keys(squares))
 
     def study(self, history: History) -> Marks | None:
         ends = [index for index, (_, event) in enumerate(history) if isinstance(event, GameEnd)]
@@ -84,8 +93,8 @@ class Pupil:
 
     def parts(self) -> dict[str, bytes]:
         signs, words = no_signs(), no_words()
-        if TAUGHT_PART in self._serving.parts:
-            earlier = read_ratings(self._serving, TAUGHT_PART)
+        if TAUGHT_PART in self._serving.model.parts:
+            earlier = read_ratings(self._serving.model, TAUGHT_PART)
             signs, words[earlier.rows] = earlier.signs, earlier.words * UNIT
         for column, rating in enumerate(RATINGS):
             for key, correction in self._corrections[rating].items():
@@ -97,7 +106,7 @@ class Pupil:
 
     def save(self) -> bytes:
         squares = {rating: dict(optimizer.g2) for rating, optimizer in self._optimizers.items()}
-        return msgspec.msgpack.encode(_Saved(_FORMAT, self._corrections, squares))
+        return msgspec.msgpack.encode(_Saved(_FORMAT, self._corrections, squares, list(SIGNS)))
 
 
 def _features(portrait: Portrait, rating: str) -> dict[int, float]:

@@ -12,6 +12,7 @@ from . import deed_kernel as deeds
 from .dishes import FOODS, dish_words, is_thing, same_dish, spellings
 
 _MAX_OPEN = 48
+_MAX_DISHES = 500
 _SERVING = frozenset({"PUTDOWN", "SERVE", "GIVE", "BRING", "DELIVER", "PLACE"})
 _EATING = frozenset({"EAT", "DRINK", "BITE", "CONSUME"})
 _CLIMBING = frozenset({"SITON", "STANDON", "JUMPON", "CLIMB", "CLIMBON", "LIEON", "DANCEON"})
@@ -58,12 +59,12 @@ class Conduct(msgspec.Struct, omit_defaults=True):
     """The dishes named in the latest line, which a "yes please" would order."""
 
     def start(self, event: events.GameStart) -> None:
-        self.menu = [dish_words(name) for name in event.menu or ()]
+        self.menu = [dish_words(name) for name in (event.menu or [])[:_MAX_DISHES]]
         words = (word for dish in self.menu for word in dish)
         self.menu_spellings = {spelling.encode(): word for word in words for spelling in spellings(word)}
         self.parts = {player: part.strip().lower() for player, part in (event.parts or {}).items()}
 
-    def said(self, seats: np.ndarray, seat: int, event: events.Message, act: events.Act) -> None:
+    def said(self, seats: np.ndarray, seat: int, event: events.Line) -> None:
         """Any dish that a guest names may be an order: what is put down and eaten settles whether it was."""
         words = event.text.lower().encode().translate(_TO_WORDS).split()
         known = self.menu_spellings or _FOOD_SPELLINGS

@@ -15,6 +15,7 @@ _THINGS = """ashtray bill bin blender book bottle bouquet bowl candle carpet cas
     waitress wall wallet"""
 _FILLERS = frozenset({"a", "an", "and", "de", "du", "in", "la", "of", "on", "some", "the", "with"})
 _VESSELS = frozenset({"bottle", "bowl", "cup", "dish", "glass", "mug", "piece", "plate", "pot", "slice"})
+_MAX_CHARACTERS = 100
 _WORD = re.compile(r"[^\W\d_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -36,6 +37,7 @@ def dish_words(name: str) -> list[str]:
     >>> dish_words("Bowl of FrenchFries_2")
     ['french', 'fry']
     """
+    name = name[:_MAX_CHARACTERS]
     words = [word for word in _WORD.findall(_CAMEL_HUMP.sub(" ", name).lower()) if word not in _FILLERS]
     stems = [_STEM_OF.get(word) or word.removesuffix("s") or word for word in words]
     return [stem for stem in stems if stem not in _VESSELS] or stems or [name.strip().lower()]

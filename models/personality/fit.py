@@ -1,21 +1,33 @@
 """Trains the personality model."""
 
-from ..base.model import Model
-from ..training.corpus import TrainingData
+from ..base.challenger import study_endings
+from ..base.component import FitJob
+from ..base.model import Model, Parts
+from .challenger import Challenger
 from .parts import RATING_PART, TAUGHT_PART, TONE_PART, RatingWeights, no_signs, no_words, pack
 from .portraits import portraits
 from .rating_fit import fit_ratings
 from .tone_data import read_conda, tone_folder, training_examples
 from .tone_fit import fit_tones
 
+_NEEDS = "personality: it needs `ratings` of players, in words such as kind, rude, funny, fast or crazy"
 
-def fit(data: TrainingData) -> dict[str, bytes]:
-    """Every part. Without the `tone/` corpora the shipped tones are kept, and without rated games the rules are."""
+
+def can_fit(job: FitJob) -> bool:
+    rated = any(game.end and game.end.ratings for game in job.data.games)
+    return rated and (job.data.corpora is not None or not job.from_scratch)
+
+
+def fit(job: FitJob) -> Parts:
+    """From scratch: without the `tone/` corpora the shipped tones are kept, and without rated games the rules are."""
+    data = job.data
+    if not job.from_scratch:
+        return study_endings(Challenger(job.start), data.games, _NEEDS)
     tones = Model.shipped().parts[TONE_PART]
     if folder := tone_folder(data):
         tones = pack(fit_tones(training_examples(folder, read_conda(folder), data.games)))
     # Only the tones shape a portrait, so nothing else of the shipped model reaches the new weights.
-    reader = Model.shipped().with_parts({TONE_PART: tones})
+    reader = job.start.running(Model.shipped().with_parts({TONE_PART: tones}))
     rated = [game for game in data.games if game.end and game.end.ratings]
     players = [portrait for game in rated for portrait in portraits(game.history, reader)]
     return {

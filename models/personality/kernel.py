@@ -1,11 +1,13 @@
 """Reads one line's tone into its speaker's running sums, and rates a player from them."""
 
-from math import floor, sqrt
+from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.compiled import kernel
+from ..base.layout import Arrays
+from ..base.reading_kernel import rounded
 from ..base.text.ngram_kernel import word_ngrams
 from ..base.text.token_kernel import NOBODY, SHOUTED
 from . import deed_kernel as deeds
@@ -42,7 +44,7 @@ SIGN_COUNT = len(SIGNS)
 
 _LINES, _NGRAMS, _RUDE, _KIND, _FUNNY, _CRAZY, _SHOUTS, _LAUGHS_WON = range(8)
 SEAT_FIELDS: list[tuple[Any, ...]] = [("talk", "<f4", (8,)), ("impression", "<f4", (COLUMNS,)), *deeds.SEAT_FIELDS]
-ROOM_FIELDS: list[tuple[Any, ...]] = []
+READING_FIELDS = [("rude", "<f8")]
 
 _TYPING_SECONDS_PER_BYTE = 0.15
 _FULL_ACQUAINTANCE = 300
@@ -57,23 +59,15 @@ class Weights(NamedTuple):
 
 
 @kernel
-def read_tone(
-    weights: Weights,
-    text: bytes,
-    line: np.ndarray,
-    seats: np.ndarray,
-    room: Any,
-    speaker: int,
-    when: float,
-    work: np.ndarray,
-) -> float:
-    """The line's rudeness. `speaker` is NOBODY when the line must change nothing, and `when` may be NaN."""
+def read_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    seats, speaker, when = game.seats, reading["scored"], reading["when"]
     rude, kind, funny, crazy = score_tones(weights.tones, text, line, work)
+    reading["rude"] = rounded(rude)
     if speaker == NOBODY:
-        return rude
+        return
     before = deeds.take_turn(seats, speaker, when, deeds.USUAL_REPLY_SECONDS + _TYPING_SECONDS_PER_BYTE * len(text))
     if len(line) == 0:
-        return rude
+        return
     # Squares let one clear line count for more than many faint ones. Kind words in a rude line are sarcasm.
     talk = seats[speaker]["talk"]
     talk[_LINES] += 1
@@ -100,7 +94,6 @@ def read_tone(
             totals[column] += weights.words[row, column]
     for column in range(HEARD + 1):
         impression[column] += totals[column]
-    return rude
 
 
 @kernel
@@ -176,5 +169,5 @@ def rate_seat(
             log_odds += sign_weights[rating, sign] * signs[sign]
         for other in range(len(seats) if rating == 0 else 0):
             log_odds += seats[other]["impression"][HEARD] * partner_share(seats, room, seat, other) * UNIT
-        rated[rating] = floor(logistic(log_odds) * 1e6 + 0.5) / 1e6
+        rated[rating] = rounded(logistic(log_odds))
     return rated[0], rated[1], rated[2], rated[3], rated[4], rated[5]

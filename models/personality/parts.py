@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..base.features import Axis, aligned, feature_names
 from ..base.model import Model, ModelError, pack_arrays
-from .kernel import COLUMNS, OUTPUTS, SIGN_COUNT, WORD_BITS, Weights
+from .kernel import COLUMNS, OUTPUTS, SIGN_COUNT, SIGNS, WORD_BITS, Weights
 from .tone_kernel import LETTER_BITS, TONE_COLUMNS, TONES, UNIT, Tones
 
 TONE_PART = "personality-tones.npz"
 RATING_PART = "personality-ratings.npz"
 TAUGHT_PART = "personality-taught.npz"
+FEATURES = {"signs": Axis(SIGNS)}
 _FORMAT = 1
 
 
@@ -44,7 +46,7 @@ def quantised(weights: np.ndarray) -> np.ndarray:
 
 
 def pack(weights: Tones | RatingWeights) -> bytes:
-    return pack_arrays(format=_FORMAT, **weights._asdict())
+    return pack_arrays(format=_FORMAT, **weights._asdict(), **feature_names(FEATURES))
 
 
 def load(model: Model) -> Weights:
@@ -83,7 +85,7 @@ def _read_tones(model: Model) -> Tones:
 
 def _read(model: Model, name: str, **expected: tuple) -> list[np.ndarray]:
     """The arrays that `expected` describes as (type, *shape), where None is any size."""
-    arrays = model.arrays(name)
+    arrays = aligned(model.arrays(name), name, FEATURES)
     if not np.array_equal(arrays.get("format", 0), _FORMAT):
         raise ModelError(f"the model's part {name} has format {arrays.get('format')}; this release reads {_FORMAT}")
     for key, (dtype, *shape) in expected.items():

@@ -7,11 +7,10 @@ import numpy as np
 
 from ...schemas.events import GameEnd, Message
 from ...schemas.predictions import Personality
-from ..analyzer.table import Table
-from ..base.model import Model
+from ..base.history import History, Rerunner
+from ..base.table import GameTable
 from ..base.text.lines import tokens_of
 from ..base.text.ngram_kernel import MAX_NGRAMS, word_ngrams
-from ..history import History, rerun
 from .kernel import SIGN_COUNT, WORD_BITS, partner_share, read_signs, word_share
 from .ratings import Target, targets
 
@@ -28,11 +27,11 @@ class Portrait(NamedTuple):
     targets: dict[str, Target]
 
 
-def portraits(history: History, model: Model) -> list[Portrait]:
+def portraits(history: History, model: Rerunner) -> list[Portrait]:
     """The players whose ratings, in the game's first `game_end`, mean something."""
     bags: dict[int, Counter[int]] = defaultdict(Counter)
     rows = np.empty(MAX_NGRAMS, np.int32)
-    for _, event, table, analysis in rerun(history, model):
+    for _, event, table, analysis in model.rerun(history):
         seat_of = table.roster.seat_of
         if isinstance(event, Message) and event.player in seat_of:
             line = tokens_of(event.text, table.arrays.keys)[1]
@@ -49,7 +48,7 @@ def portraits(history: History, model: Model) -> list[Portrait]:
 
 
 def _features(
-    table: Table, seat: int, bags: dict[int, Counter[int]]
+    table: GameTable, seat: int, bags: dict[int, Counter[int]]
 ) -> tuple[np.ndarray, dict[int, float], dict[int, float]]:
     seats, room = table.arrays.seats, table.arrays.room
     signs = np.empty(SIGN_COUNT)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...schemas.events import Alias, GameStart, Message
-from ..analyzer.roster import Roster
+from ..base.corpus import LabelledGame, TrainingData
+from ..base.roster import Roster
 from ..base.text.lines import tokens_of
 from ..base.text.name_kernel import NAME
 from ..base.text.word_kernel import word_hash
-from ..training.corpus import LabelledGame, TrainingData
 from .examples import Tone, examples, slots
 from .tone_kernel import CRAZY, FUNNY, KIND, LONG_LINE, RUDE, SHORT_LINE
 

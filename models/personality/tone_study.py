@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ..base.corpus import TrainingData, split_by_game
 from ..base.scratch import scratch
 from ..base.text.lines import tokens_of
-from ..experiments.metrics import rank_auc
+from ..experiments.counting import rank_auc
 from ..experiments.results import Cell, Interval, ResultTable
 from ..experiments.significance import bootstrap
-from ..training.corpus import TrainingData, split_by_game
 from .examples import held_out
 from .tone_data import (
     Line,

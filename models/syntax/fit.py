@@ -10,11 +10,13 @@ from scipy.special import logit
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import Ridge
 
+from ..base.component import FitJob
+from ..base.model import Parts
 from ..deception.kernel import SYNTAX_PRIOR_LINES
+from ..experiments.counting import rank_auc
 from ..experiments.folds import grouped_folds
-from ..experiments.metrics import rank_auc
 from ..experiments.runner import cross_validate
-from ..training.corpus import TrainingData
+from .component import Syntax
 from .model import FILE, FORMAT, Saved, line_features
 from .talk import Talk, parse_sample, players_talk
 
@@ -26,9 +28,14 @@ _SLOPE_PRIOR = 4.0
 """The standard deviation of the slope's prior. A slope near 5 trusts the regression in full."""
 
 
-def fit(data: TrainingData) -> dict[str, bytes]:
+def can_fit(job: FitJob) -> bool:
+    """Always, so that a request for it with too few games is told why."""
+    return True
+
+
+def fit(job: FitJob) -> Parts:
     """A ridge regression gives the weights' direction. Its scores on unseen games set their size, which may be zero."""
-    talks = players_talk(data.games)
+    talks = players_talk(job.data.games)
     sides = {(talk.game, talk.wolf) for talk in talks}
     talks = [talk for talk in talks if (talk.game, not talk.wolf) in sides]
     names, game = np.unique([talk.game for talk in talks], return_inverse=True)
@@ -48,7 +55,7 @@ def fit(data: TrainingData) -> dict[str, bytes]:
     weights = _slope(held_out, wolf, prior) * ridge.fit(rows, wolf - prior).coef_
     features = zip(vectorizer.get_feature_names_out()[common].tolist(), weights.round(6).tolist(), strict=True)
     saved = Saved(FORMAT, {name: weight for name, weight in features if weight}, _auc_within(held_out, wolf, game))
-    return {FILE: msgspec.json.encode(saved)}
+    return {f"{Syntax.name}/{FILE}": msgspec.json.encode(saved)}
 
 
 def _player_features(talk: Talk, parsed: list[Counter[str]]) -> dict[str, float]:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ...schemas.events import Elimination, GameEnd, Join, Message
+from ..base.corpus import LabelledGame
 from ..experiments.results import Progress, no_progress
-from ..training.corpus import LabelledGame
 from .parser import clipped, parse
 
 _MOST_CHARACTERS_EACH = 1 << 24

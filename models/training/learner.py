@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Callable
-from importlib import import_module
 from statistics import fmean, stdev
 
 import msgspec
 from river import drift
 
 from ...schemas.learning import Promotion, Standing
-from ..base.challenger import Marks, Pupil
+from ..analyzer.components import offering
+from ..analyzer.engine import Engine
+from ..base.challenger import Challenger, Marks
+from ..base.history import History
 from ..base.model import Model
-from ..history import History
 
 LEARNER_FORMAT = 1
-TASKS = ("deception", "acts", "personality")
+TASKS = {component.name: component for component in offering("challenger")}
 # Evidence is weighed after every lesson, so the bar is far above a single test's.
 _MIN_LESSONS = 20
 _STANDARD_ERRORS = 3.0
@@ -29,7 +30,7 @@ class _Record(msgspec.Struct):
     gains: list[float] = []
     recent: list[Marks] = []
     since_drift: list[float] = []
-    pupil: bytes | None = None
+    state: bytes | None = msgspec.field(default=None, name="pupil")
 
 
 class _Saved(msgspec.Struct):
@@ -47,7 +48,7 @@ class Learner:
     def __init__(self, serving: Model, saved: bytes | None = None) -> None:
         self.serving = serving
         self._records = {task: _Record() for task in TASKS}
-        self._pupils: dict[str, Pupil] = {}
+        self._challengers: dict[str, Challenger] = {}
         if saved:
             state = msgspec.msgpack.decode(saved, type=_Saved)
             if state.format != LEARNER_FORMAT:
@@ -66,13 +67,13 @@ class Learner:
         """Learns from the history's last event. After a promotion, `serving` is the new model."""
         previous, reasons = self.serving.version, []
         for task in TASKS:
-            pupil, record = self._pupil(task), self._records[task]
-            if (marks := pupil.study(history)) is None:
+            challenger, record = self._challenger(task), self._records[task]
+            if (marks := challenger.study(history)) is None:
                 continue
             _note(record, marks)
-            if _reliably_better(record.gains) and pupil.keeps_reference():
+            if _reliably_better(record.gains) and challenger.keeps_reference():
                 reasons.append(f"{task}: loss {fmean(record.gains):.3f} lower over {len(record.gains)} lessons")
-                self.serving = self.serving.with_parts(pupil.parts())
+                self.serving = self.serving.with_parts(challenger.parts())
                 self._restart(task)
         return Promotion(self.serving.version, previous, "; ".join(reasons)) if reasons else None
 
@@ -93,23 +94,19 @@ class Learner:
         ]
 
     def save(self) -> bytes:
-        for task, pupil in self._pupils.items():
-            self._records[task].pupil = pupil.save()
+        for task, challenger in self._challengers.items():
+            self._records[task].state = challenger.save()
         return msgspec.msgpack.encode(_Saved(LEARNER_FORMAT, self.serving.version, self._records))
 
-    def _pupil(self, task: str) -> Pupil:
-        if task not in self._pupils:
-            self._pupils[task] = new_pupil(task, self.serving, self._records[task].pupil)
-        return self._pupils[task]
+    def _challenger(self, task: str) -> Challenger:
+        if task not in self._challengers:
+            self._challengers[task] = TASKS[task].challenger(self.serving.derived(Engine), self._records[task].state)
+        return self._challengers[task]
 
     def _restart(self, task: str) -> None:
-        self._pupils.pop(task, None)
-        self._records[task].pupil = None
+        self._challengers.pop(task, None)
+        self._records[task].state = None
         self._records[task].gains = []
-
-
-def new_pupil(task: str, serving: Model, saved: bytes | None = None) -> Pupil:
-    return import_module(f"..{task}.challenger", __package__).Pupil(serving, saved)
 
 
 def _note(record: _Record, marks: Marks) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...models.training.corpus import LabelledGame
+from ...models.base.corpus import LabelledGame
 from ..corpora import attach_labels, histories, source_name
 from .reading import Archives
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
-from ...models.analyzer.analyzer import ALL_PRIVATE
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
+from ...schemas.privacy import ALL_PRIVATE
 from ..metrics import Metrics
 from .cluster import log, open_consumer
 from .compacted import Mirror

@@ -5,12 +5,13 @@ import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from ...models.analyzer.analyzer import ALL_PRIVATE, Outcome
+from ...models.analyzer.analyzer import Outcome
 from ...models.analyzer.engine import Engine
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
 from ...schemas.learning import teaches
 from ...schemas.predictions import Rejection
+from ...schemas.privacy import ALL_PRIVATE
 from . import recorder
 from .database import log
 from .learner_process import HISTORY_FILE, LearnerProcess

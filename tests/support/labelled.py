@@ -5,8 +5,8 @@ import random
 import pytest
 
 from support.simulated import as_bytes
+from tellstream.models.base.corpus import LabelledGame
 from tellstream.models.syntax.parser import ParserMissing, load_parser
-from tellstream.models.training.corpus import LabelledGame
 from tellstream.streams.corpora import histories
 
 SHORT = ["who is it?", "not me", "vote now", "good point", "why them?", "so quiet today", "ok then"]

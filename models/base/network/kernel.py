@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import kernel
-from ..memory import prefetch
 from ..text.word_kernel import bucket
 from .feature_kernel import MAX_FEATURES, SLOTS, describe
 from .vector_kernel import LANES, dot, pool_token
@@ -54,8 +53,6 @@ def score(network: Network, features: np.ndarray, work: np.ndarray) -> None:
     found = work[_FOUND:].view(np.uint32)[: len(features)]
     pooled = work[_POOLED:].view(np.uint16)
     _find_rows(network.checks, features, found)
-    for row in found:
-        prefetch(network.rows, row)
     peaks, sums = pooled[:width], pooled[width : 2 * width]
     for lane in range(2 * width):
         pooled[lane] = 0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..model import Model, ModelError
+from ..model import ModelError
 from .feature_kernel import SLOTS
 from .kernel import MAX_WIDTH, Network
 from .vector_kernel import LANES
@@ -15,12 +15,13 @@ def network_arrays(network: Network) -> dict[str, np.ndarray]:
     return {"format": np.array(NETWORK_FORMAT), **network._asdict()}
 
 
-def read_network(model: Model, part: str, outputs: int, **others: tuple[int, ...]) -> tuple[Network, list[np.ndarray]]:
+def read_network(
+    arrays: dict[str, np.ndarray], part: str, outputs: int, **others: tuple[int, ...]
+) -> tuple[Network, list[np.ndarray]]:
     """The part's network, and its other arrays, given by name and shape.
 
     Kernels check no bounds, so every shape is checked here.
     """
-    arrays = model.arrays(part)
     if not np.array_equal(arrays.get("format", -1), NETWORK_FORMAT):
         raise ModelError(
             f"the model's part {part} has format {arrays.get('format')}; this release reads {NETWORK_FORMAT}"

@@ -11,6 +11,8 @@ from .word_kernel import SEED, look_up, mix, word_hash, word_table
 
 KEY = np.dtype([("key", "u4"), ("seat", "i2"), ("rank", "u1"), ("flags", "u1")])
 MAX_NAME_LENGTH = 40
+MAX_NAME_BYTES = 4 * MAX_NAME_LENGTH
+"""Of a prepared name, in which one character may have become eighteen."""
 NAME = word_hash("\x01")
 
 # A better rank wins a key, and a tie between two players leaves it to neither.
@@ -68,7 +70,7 @@ def _add(keys: np.ndarray, key: int, seat: int, rank: int, flags: int) -> None:
 
 @kernel
 def _add_part(keys: np.ndarray, name: bytes, start: int, end: int, seat: int) -> None:
-    for stop in range(start + _MIN_PREFIX, end):
+    for stop in range(start + _MIN_PREFIX, min(end, start + MAX_NAME_LENGTH)):
         _add(keys, extend_hash(SEED, name, start, stop), seat, _PREFIX, 0)
     if end - start >= 2:
         _add(keys, extend_hash(SEED, name, start, end), seat, _PART, 0)

@@ -11,7 +11,8 @@ from numba.extending import register_jitable
 from ..compiled import kernel
 
 SEED = 0x811C9DC5
-_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+# Normalising takes time by the square of a run of combining marks, so a long run is folded in pieces.
+_NON_ASCII = re.compile(r"[^\x00-\x7f]{1,64}")
 _PLAIN_PUNCTUATION = str.maketrans(
     {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2013": "-", "\u2014": "-"}
     | dict.fromkeys("\ufe0f\u200b\u200d\ufeff")

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...experiments.counting import confusions
 from ...experiments.folds import Fold
 from ...experiments.results import ResultTable
 from ...oneshot.clusters import Range
-from ...oneshot.measures import Scores, confusions, score
+from ...oneshot.measures import Scores, score
 from ..coding.findings import Finding
 from .profiler import Profiler
 from .study import Attributes, Study

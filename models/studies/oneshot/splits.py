@@ -10,8 +10,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
+from ...experiments.counting import confusions
 from ...oneshot.hierarchy import UNKNOWN, left_out_score, tally
-from ...oneshot.measures import Scores, confusions, score
+from ...oneshot.measures import Scores, score
 
 TEST_SHARE = 0.1
 NEIGHBOUR_COUNTS = range(1, 6)

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from joblib import parallel_config
 from sklearn.exceptions import ConvergenceWarning
 
+from ...base.corpus import LabelledGame
 from ...experiments.results import Progress, ResultTable
-from ...training.corpus import LabelledGame
 
 FOLDS = 10
 MIN_GAMES = 5

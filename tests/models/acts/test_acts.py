@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.components import rerun
 
 from tellstream.models import Analyzer, Model
-from tellstream.models.acts import PART
 from tellstream.models.acts.material import DATA, written_for_training, written_games
+from tellstream.models.acts.weights import PART
 from tellstream.models.base.model import ModelError, pack_arrays
-from tellstream.models.history import rerun
 from tellstream.schemas.events import ACTS
 
 

@@ -2,15 +2,16 @@ import random
 
 import msgspec
 import pytest
+from support.components import engine, fitted
 
 from tellstream.models import Analyzer, Model
-from tellstream.models.acts import CORRECTIONS_PART
-from tellstream.models.acts.challenger import Pupil
+from tellstream.models.acts.challenger import Challenger
+from tellstream.models.acts.component import Acts
 from tellstream.models.acts.context_study import study
-from tellstream.models.acts.fit import adapt, fit
 from tellstream.models.acts.material import DATA, Texts, labelled_lessons, taught_lessons, written_games
+from tellstream.models.acts.weights import CORRECTIONS_PART
 from tellstream.models.acts.worth_labelling import lines_worth_labelling
-from tellstream.models.training.corpus import LabelledGame, TrainingData
+from tellstream.models.base.corpus import LabelledGame, TrainingData
 from tellstream.models.training.learner import Learner
 from tellstream.schemas.events import ACTS, Label, Message
 
@@ -62,44 +63,46 @@ def test_random_corrections_are_not_promoted():
 def test_the_promoted_model_is_the_challenger_that_was_judged():
     model = Model.shipped()
     for act in ("promise", "denial"):
-        pupil = Pupil(model)
+        challenger = Challenger(engine(model))
         for text in SLANG:
-            pupil.study(corrected(text, act))
-        model = model.with_parts(pupil.parts())
+            challenger.study(corrected(text, act))
+        model = model.with_parts(challenger.parts())
         lesson = corrected("skoden now", act)
-        assert Pupil(model).study(lesson).serving_loss == pytest.approx(pupil.study(lesson).challenger_loss, abs=0.03)
+        assert Challenger(engine(model)).study(lesson).serving_loss == pytest.approx(
+            challenger.study(lesson).challenger_loss, abs=0.03
+        )
 
 
-def test_a_restored_pupil_carries_on_exactly():
-    pupil = Pupil(Model.shipped())
-    pupil.study(corrected("skoden", "promise"))
-    restored = Pupil(Model.shipped(), pupil.save())
+def test_a_restored_challenger_carries_on_exactly():
+    challenger = Challenger(engine())
+    challenger.study(corrected("skoden", "promise"))
+    restored = Challenger(engine(), challenger.save())
     lesson = corrected("skoden folks", "promise")
-    assert restored.study(lesson) == pupil.study(lesson)
-    assert restored.parts() == pupil.parts()
+    assert restored.study(lesson) == challenger.study(lesson)
+    assert restored.parts() == challenger.parts()
 
 
 def test_an_unknown_saved_format_is_refused():
     with pytest.raises(ValueError, match="format 99"):
-        Pupil(Model.shipped(), msgspec.msgpack.encode({"format": 99, "lessons": 0, "weights": []}))
+        Challenger(engine(), msgspec.msgpack.encode({"format": 99, "lessons": 0, "weights": []}))
 
 
 def test_only_a_label_of_a_public_message_is_a_lesson():
-    pupil, (message, label) = Pupil(Model.shipped()), corrected("hi", "other")
-    assert pupil.study([message]) is None
-    assert pupil.study([label]) is None
+    challenger, (message, label) = Challenger(engine()), corrected("hi", "other")
+    assert challenger.study([message]) is None
+    assert challenger.study([label]) is None
 
 
 def test_a_users_own_labels_adapt_the_shipped_model():
     data = TrainingData([game_of("g", *SLANG, acts=dict.fromkeys(range(4), "promise"))])
-    model = Model.shipped().with_parts(adapt(Model.shipped(), data))
+    model = Model.shipped().with_parts(fitted(Acts, data, from_scratch=False))
     assert [act_of(model, text) for text in ("skoden", "who is it?")] == ["promise", "question"]
 
 
 def test_training_from_scratch_is_repeatable_and_learns_the_games_labels():
     games = [game_of(f"g{i}", *SLANG, "hello", acts=dict.fromkeys(range(4), "promise")) for i in range(9)]
-    parts = fit(TrainingData(games))
-    assert parts == fit(TrainingData(games))
+    parts = fitted(Acts, TrainingData(games))
+    assert parts == fitted(Acts, TrainingData(games))
     model = Model.shipped().with_parts(parts)
     assert [act_of(model, text) for text in ("skoden", "where are you from?")] == ["promise", "question"]
 

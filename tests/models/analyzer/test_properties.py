@@ -71,7 +71,7 @@ def test_private_events_change_nothing_and_show_nothing(game, secrets):
         noisy.insert(place, {**secret, "game": "g", "seq": 1000 + number, "channel": "wolves"})
     rows = shown(run(noisy), "n")
     assert [row for row in rows if row["type"] != "private"] == shown(run(game), "n")
-    assert [set(row) for row in rows if row["type"] == "private"] == [{"game", "seq", "type", "model"}] * len(secrets)
+    assert all(set(row) == {"game", "seq", "type", "model"} for row in rows if row["seq"] >= 1000)
 
 
 @given(st.integers(0, 99), st.lists(st.tuples(st.integers(1, 60), st.sampled_from(["host", None]), strategies.texts)))

@@ -33,6 +33,6 @@ def test_games_saved_in_format_1_go_on():
 
 def test_an_unknown_format_is_refused():
     game, part, data = next(record for record in SAVED if record.part == SNAPSHOT_PART)
-    newer = msgspec.msgpack.encode(msgspec.msgpack.decode(data) | {"format": 2})
-    with pytest.raises(StateError, match="format 2"):
+    newer = msgspec.msgpack.encode(msgspec.msgpack.decode(data) | {"format": 99})
+    with pytest.raises(StateError, match="format 99"):
         restored([StateRecord(game, part, newer)])

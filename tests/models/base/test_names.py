@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tellstream.models.analyzer.roster import Roster
+from tellstream.models.base.roster import Roster
 from tellstream.models.base.text.lines import tokens_of
 from tellstream.models.base.text.word_kernel import word_hash
 

@@ -1,12 +1,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.components import fitted, rerun
 from support.corpora import GAMES, needs_shared
 
 from tellstream.models import Analyzer, Model
-from tellstream.models.claims.fit import fit
-from tellstream.models.history import rerun
-from tellstream.models.training.corpus import TrainingData, split_by_game
+from tellstream.models.base.corpus import TrainingData, split_by_game
+from tellstream.models.claims.component import Moves
 from tellstream.streams.corpora import read_games
 
 PLAYERS = ["ana", "bo", "sam", "Katherine Lee", "seer"]
@@ -108,7 +108,7 @@ def test_targets_are_other_players_and_come_only_with_their_move(lines):
 @needs_shared
 def test_training_beats_tf_idf_on_games_it_has_not_seen():
     seen, unseen = split_by_game(read_games(GAMES / "onuw.jsonl.gz"), 4)[0]
-    model = Model.shipped().with_parts(fit(TrainingData(seen)))
+    model = Model.shipped().with_parts(fitted(Moves, TrainingData(seen)))
     steps = [
         (game.moves.get(n, []), said.moves or []) for game in unseen for n, _, _, said in rerun(game.history, model)
     ]

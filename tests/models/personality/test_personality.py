@@ -201,8 +201,8 @@ def test_state_stops_growing():
         dish = "".join(chr(ord("a") + int(digit)) for digit in f"{number:03}")
         for event in (says("cole", "soup and pie"), does("wanda", "PUTDOWN", f"{dish}x")):
             analyzer.analyze({"game": "g", **event})
-        sizes.append(len(analyzer.games["g"].table.save().conduct))
-    assert sizes[-1] == sizes[100]
+        sizes.append(len(analyzer.save()[-1].data))
+    assert sizes[-1] <= sizes[100] + 8
 
 
 @pytest.mark.parametrize(

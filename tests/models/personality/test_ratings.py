@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.components import engine
 from support.simulated import as_bytes
 
 from tellstream.models.personality.actions import action_features
@@ -53,7 +54,7 @@ def features(script, **start):
         player, verb, rest = step.split(" ", 2)
         deed = {"text": rest} if verb == "says" else {"type": "action", "action": verb, "object": rest}
         events.append({"player": player, **deed})
-    found = action_features(histories(as_bytes({"game": "g", **event} for event in events), pytest.fail)["g"])
+    found = action_features(histories(as_bytes({"game": "g", **event} for event in events), pytest.fail)["g"], engine())
     return found["w"].service, found["c"].off_menu
 
 

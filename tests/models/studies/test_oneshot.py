@@ -116,7 +116,9 @@ def test_any_profile_event_yields_24_traits_and_three_choices(text):
 
 
 def test_the_profiler_loads_without_scikit_learn_or_scipy():
-    code = "import sys; from tellstream.models.oneshot.profiler import Profiler; Profiler.shipped().predict('hi');"
+    code = (
+        "import sys; from tellstream.models.studies.oneshot.profiler import Profiler; Profiler.shipped().predict('hi');"
+    )
     subprocess.run([sys.executable, "-c", code + "sys.exit(bool({'sklearn', 'scipy'} & set(sys.modules)))"], check=True)
 
 

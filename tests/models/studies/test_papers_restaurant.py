@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from support.components import engine
 from support.labelled import labelled
 
 from tellstream.models.studies.papers.restaurant import acts, study
@@ -11,7 +12,7 @@ FILLER = ["soup", "table", "menu", "water", "bill", "salad"]
 
 
 def by_title(games, jobs=1):
-    return {table.title: table for table in study(games, folds=3, jobs=jobs)}
+    return {table.title: table for table in study(games, engine(), folds=3, jobs=jobs)}
 
 
 def figure(table, row, column):
@@ -87,7 +88,7 @@ def test_speech_acts_on_a_sample_that_keeps_the_small_source(monkeypatch):
 
 
 def test_games_without_labels_say_what_is_missing():
-    tables = study(labelled([{"game": "g", "player": "ana", "text": "hi"}]))
+    tables = study(labelled([{"game": "g", "player": "ana", "text": "hi"}]), engine())
     assert len(tables) == 3
     assert all(table.note.startswith("Not run: ") and not table.rows for table in tables)
 

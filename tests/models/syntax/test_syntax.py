@@ -4,20 +4,26 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from support.components import fitted
 from support.labelled import SHORT, WINDING, hidden_team_games, labelled, require_parser
 
+from tellstream.models import Model
+from tellstream.models.base.corpus import TrainingData
 from tellstream.models.deception.kernel import SYNTAX_PRIOR_LINES
-from tellstream.models.syntax.fit import fit
+from tellstream.models.syntax.component import Syntax
 from tellstream.models.syntax.model import SyntaxModel
 from tellstream.models.syntax.parser import load_parser, parse
 from tellstream.models.syntax.talk import Talk, parse_sample, players_talk
-from tellstream.models.training.corpus import TrainingData
+
+
+def fit(games):
+    return Model(fitted(Syntax, TrainingData(games))).folder("syntax")
 
 
 @pytest.fixture(scope="module")
 def files():
     require_parser()
-    return fit(TrainingData(hidden_team_games(30, tell=0.4)))
+    return fit(hidden_team_games(30, tell=0.4))
 
 
 def shifts(model, talks):
@@ -47,7 +53,7 @@ def test_evidence_is_calibrated_on_new_games(files):
 
 def test_talk_that_tells_nothing_moves_next_to_nothing():
     require_parser()
-    model = SyntaxModel.from_files(fit(TrainingData(hidden_team_games(20))))
+    model = SyntaxModel.from_files(fit(hidden_team_games(20)))
     assert np.abs(shifts(model, players_talk(hidden_team_games(20, seed=1)))).max() < 0.2
 
 
@@ -98,7 +104,7 @@ def test_lines_that_could_give_a_role_away_are_left_out():
 
 def test_too_few_games_are_refused():
     with pytest.raises(ValueError, match=r"needs 5 games .* found 2"):
-        fit(TrainingData(hidden_team_games(2)))
+        fit(hidden_team_games(2))
 
 
 @pytest.mark.parametrize(("saved", "cause"), [(b"{", "damaged"), (b'{"format": 9}', "format 9")])

@@ -19,6 +19,10 @@ def teach(learner, games):
     return [found for events in games if (found := learner.study(read_history(predictions(events, learner.serving))))]
 
 
+def standing(learner):
+    return next(each for each in learner.standings() if each.task == "deception")
+
+
 def later_auc(model):
     verdicts = [judge_game([*map(json.loads, predictions(community_game(f"later{n}"), model))]) for n in range(30)]
     return sum(verdict.auc for verdict in verdicts) / len(verdicts)
@@ -35,7 +39,7 @@ def test_a_promotion_improves_later_games():
 def test_200_games_with_random_teams_promote_nothing():
     learner = Learner(Model.shipped())
     assert teach(learner, (community_game(f"g{n}", honest=False) for n in range(200))) == []
-    deception = learner.standings()[0]
+    deception = standing(learner)
     assert (deception.lessons > 150, deception.accuracy) == (True, pytest.approx(0.5, abs=0.1))
 
 
@@ -47,7 +51,7 @@ def test_a_restart_after_every_game_learns_the_same():
         teach(restarted, [game])
         restarted = Learner(restarted.serving, restarted.save())
     assert (restarted.serving.version, restarted.standings()) == (steady.serving.version, steady.standings())
-    assert steady.standings()[0].lessons == 30
+    assert standing(steady).lessons == 30
 
 
 def test_teams_that_contradict_the_games_reveals_teach_nothing():
@@ -57,4 +61,4 @@ def test_teams_that_contradict_the_games_reveals_teach_nothing():
     }
     learner = Learner(Model.shipped())
     teach(learner, [events])
-    assert learner.standings()[0].lessons == 0
+    assert standing(learner).lessons == 0

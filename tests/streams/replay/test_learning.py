@@ -8,7 +8,7 @@ from support.simulated import as_bytes, werewolf_game
 
 from tellstream.models import Model
 from tellstream.models.base.challenger import Marks
-from tellstream.models.training import learner as challenger
+from tellstream.models.base.component import Component
 
 
 class Prodigy:
@@ -35,7 +35,7 @@ class Prodigy:
 @pytest.fixture
 def prodigy(monkeypatch):
     monkeypatch.setattr(challenger, "TASKS", ("deception",))
-    monkeypatch.setattr(challenger, "new_pupil", lambda task, serving, saved=None: Prodigy(serving, saved))
+    monkeypatch.setattr(Component, "challenger", lambda serving, saved=None: Prodigy(serving.model, saved))
 
 
 def season(path, numbers, extra=()):

@@ -2,14 +2,20 @@
 
 from collections.abc import Sequence
 
+from ....base.corpus import LabelledGame
+from ....base.history import Rerunner
 from ....experiments.results import Progress, ResultTable, no_progress
-from ....training.corpus import LabelledGame
 from ..plan import FOLDS, run
 from . import acts, personality
 
 
 def study(
-    games: Sequence[LabelledGame], progress: Progress = no_progress, *, folds: int = FOLDS, jobs: int = -1
+    games: Sequence[LabelledGame],
+    model: Rerunner,
+    progress: Progress = no_progress,
+    *,
+    folds: int = FOLDS,
+    jobs: int = -1,
 ) -> list[ResultTable]:
     """Every experiment that the games have labels for. Each of the others is a table that says what it lacks."""
-    return run([*acts.experiments(games, folds), *personality.experiments(games, folds)], progress, jobs)
+    return run([*acts.experiments(games, folds), *personality.experiments(games, model, folds)], progress, jobs)

@@ -10,9 +10,9 @@ import numpy as np
 from sklearn.preprocessing import Normalizer
 
 from .....schemas.events import Message
+from ....base.corpus import LabelledGame
 from ....experiments import metrics
 from ....experiments.results import ResultTable
-from ....training.corpus import LabelledGame
 from ..plan import MIN_GAMES, Experiment, by_source, not_run
 from .classifiers import LINEAR, Problem, count_words, full_comparison
 

@@ -15,13 +15,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import MaxAbsScaler
 
 from .....schemas.events import GameEnd, Message
+from ....base.corpus import LabelledGame
+from ....base.history import Rerunner
 from ....experiments import metrics
 from ....experiments.folds import equal_priors
 from ....experiments.results import ResultTable
 from ....experiments.significance import bootstrap
 from ....personality.actions import ActionFeatures, action_features
 from ....personality.ratings import TRAITS, WEAK, buckets
-from ....training.corpus import LabelledGame
 from ..plan import MIN_GAMES, Experiment, not_run, sample_games
 from .classifiers import BAYES, COMMONEST, LINEAR, Problem, count_words, full_comparison, selection
 
@@ -47,9 +48,9 @@ class Rated(NamedTuple):
         return [trait for trait in TRAITS if self.strengths.get(trait, 0) > WEAK]
 
 
-def experiments(games: Sequence[LabelledGame], folds: int) -> list[Experiment]:
+def experiments(games: Sequence[LabelledGame], model: Rerunner, folds: int) -> list[Experiment]:
     rated_games = [game for game in games if game.end and game.end.ratings]
-    players = [player for game in sample_games(rated_games, MOST_GAMES) for player in _rated_players(game)]
+    players = [player for game in sample_games(rated_games, MOST_GAMES) for player in _rated_players(game, model)]
     planned = _good_or_bad(players, folds) + _traits(players, folds)
     if len(rated_games) > MOST_GAMES:
         note = f"These experiments use a seeded sample of {MOST_GAMES:,} of the {len(rated_games):,} rated games."
@@ -57,11 +58,11 @@ def experiments(games: Sequence[LabelledGame], folds: int) -> list[Experiment]:
     return planned
 
 
-def _rated_players(game: LabelledGame) -> list[Rated]:
+def _rated_players(game: LabelledGame, model: Rerunner) -> list[Rated]:
     said = defaultdict(list)
     for _, event in game.history:
         if isinstance(event, GameEnd):
-            deeds = action_features(game.history)
+            deeds = action_features(game.history, model)
             return [
                 Rated(game.id, "\n".join(said[player]), deeds.get(player, _NO_DEEDS), buckets(tags))
                 for player, tags in (event.ratings or {}).items()

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
+from ....base.corpus import LabelledGame
 from ....experiments.results import Progress, ResultTable, no_progress
 from ....syntax.talk import players_talk
-from ....training.corpus import LabelledGame
 from ..plan import FOLDS, MIN_GAMES, Experiment, by_source, not_run, run, sample_games
 from . import tables
 from .players import Players

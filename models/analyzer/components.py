@@ -1,0 +1,25 @@
+"""Every model, in the order in which they read an event."""
+
+from ..acts.component import Acts
+from ..base.component import Component
+from ..claims.component import Moves
+from ..deception.component import Deception
+from ..personality.component import Personalities
+from ..studies.coding.component import Codes
+from ..studies.oneshot.component import Profiles
+from ..syntax.component import Syntax
+
+COMPONENTS: tuple[type[Component], ...] = (
+    Acts,
+    Moves,
+    Personalities,
+    Deception,
+    Syntax,
+    Codes,
+    Profiles,
+)
+
+
+def offering(module: str) -> list[type[Component]]:
+    """Those that have a `judge` or a `challenger`, in the order of reports."""
+    return sorted((each for each in COMPONENTS if each.offers(module)), key=lambda each: not each.headline)

@@ -1,0 +1,142 @@
+"""The contract that every model implements."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from importlib.util import find_spec
+from types import MappingProxyType
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, get_args
+
+import msgspec
+
+from ...schemas.events import Event, Kind, Line
+from ...schemas.predictions import Analysis
+from ..experiments.results import ResultTable
+from .challenger import Challenger
+from .corpus import LabelledGame, TrainingData
+from .features import Features
+from .history import Rerunner, Step
+from .layout import Fields
+from .model import Model, Parts
+from .table import GameTable, Happening
+
+Weights = TypeVar("Weights")
+
+
+@dataclass
+class FitJob:
+    """What a component's `fit` is handed."""
+
+    data: TrainingData
+    start: Rerunner
+    """The model to tune, with the earlier components already fitted. From scratch, it only serves to read games."""
+    from_scratch: bool
+    every_game: Sequence[LabelledGame] = ()
+    """In cross-validation, the held-out games too, so that features can be gathered once. Fit nothing on them."""
+    cache: dict[str, Any] = field(default_factory=dict)
+    """Lasts from one fold to the next."""
+
+
+class Judge(Protocol):
+    """Compares a component's outputs in one game with the game's labels."""
+
+    def __init__(self, game: LabelledGame) -> None: ...
+
+    def follow(self, step: Step) -> None: ...
+
+    @classmethod
+    def tables(cls, groups: Mapping[str, Sequence[Self]]) -> list[ResultTable]:
+        """The figures, with a row for each group of games that has labels."""
+        ...
+
+
+class Component(Generic[Weights]):
+    """One model. The class declares what it keeps and gives; an instance holds weights, and is shared by many games.
+
+    For a line, the engine calls every component's `before_line`, then all the kernels in one compiled call, then every
+    `after_line`. For any other public event it calls every `validate`, updates the table, and calls every `observe`.
+    Components take turns in the order of `COMPONENTS`, and each may read what those before it wrote.
+
+    What only training needs is in three optional modules beside the class, which are imported on first use:
+    `fit` with `can_fit(job)` and `fit(job)`, `judge` with a `Judge`, and `challenger` with a `Challenger`.
+    """
+
+    name: ClassVar[str]
+    kinds: ClassVar[tuple[Kind, ...]] = get_args(Kind)
+    """The games for which its methods are called. Its kernel is called for all."""
+    outputs: ClassVar[tuple[str, ...]] = ()
+    """Its fields of `Analysis`."""
+    features: ClassVar[Features] = MappingProxyType({})
+    optional: ClassVar[bool] = False
+    """If so, it is fitted only on request."""
+    headline: ClassVar[bool] = False
+    """If so, reports show it first."""
+
+    seat_fields: ClassVar[Fields] = ()
+    room_fields: ClassVar[Fields] = ()
+    pair_fields: ClassVar[Fields] = ()
+    notes: ClassVar[type[msgspec.Struct] | None] = None
+    """What it keeps in `table.notes[name]`. Every field needs a default."""
+
+    kernel: ClassVar[Callable[..., None] | None] = None
+    """Compiled, and called as `(weights, arrays, text, tokens, reading, work)`."""
+    reading_fields: ClassVar[Fields] = ()
+    """What the kernel writes in `reading`. They are zero at the start of each line."""
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+
+    @classmethod
+    def load(cls, model: Model) -> Self | None:
+        """None if the model goes without this component. Raises `ModelError` if its parts are damaged."""
+        raise NotImplementedError
+
+    def before_line(self, table: GameTable, line: Line, seat: int) -> None:
+        """For work in Python whose result a kernel needs."""
+
+    def after_line(self, table: GameTable, line: Line, reading: Any, analysis: Analysis) -> None:
+        """Fills in its outputs. `reading` has an attribute for each field."""
+
+    def screen(self, table: GameTable, line: Line, channel: str, analysis: Analysis) -> None:
+        """Checks a line in a moderated private channel, which shows only if it gets `flags`.
+
+        It must change nothing that a public prediction depends on.
+        """
+
+    def validate(self, event: Event) -> None:
+        """Raises `InvalidEvent` for an event that it cannot take."""
+
+    def observe(self, table: GameTable, happening: Happening, analysis: Analysis) -> None:
+        """Updates its state, and fills in its outputs."""
+
+    def refresh(self, table: GameTable) -> None:
+        """Rebuilds what it derives from the state, after a restore or when a line seats its speaker."""
+
+    @classmethod
+    def owns(cls, part: str) -> bool:
+        return part.startswith(cls.name)
+
+    @classmethod
+    def offers(cls, module: str) -> bool:
+        return find_spec(cls._beside(module)) is not None
+
+    @classmethod
+    def can_fit(cls, job: FitJob) -> bool:
+        return cls.offers("fit") and import_module(cls._beside("fit")).can_fit(job)
+
+    @classmethod
+    def fit(cls, job: FitJob) -> Parts:
+        """The parts to add or replace. Raises ValueError if the labels are too few."""
+        return import_module(cls._beside("fit")).fit(job)
+
+    @classmethod
+    def judge(cls, game: LabelledGame) -> Judge:
+        return import_module(cls._beside("judge")).Judge(game)
+
+    @classmethod
+    def challenger(cls, serving: Rerunner, saved: bytes | None = None) -> Challenger:
+        return import_module(cls._beside("challenger")).Challenger(serving, saved)
+
+    @classmethod
+    def _beside(cls, module: str) -> str:
+        return f"{cls.__module__.rpartition('.')[0]}.{module}"

@@ -1,0 +1,45 @@
+"""Who sits at a game's table, and what they are called."""
+
+import numpy as np
+
+from .compiled import Direct
+from .scratch import scratch
+from .text.name_kernel import MAX_NAME_BYTES, MAX_NAME_LENGTH, add_name, empty_keys
+from .text.word_kernel import prepare
+
+_MAX_ALIASES = 8
+_add_name = Direct(add_name)
+
+
+class Roster:
+    """A player's seat is their index in `players`, and never changes."""
+
+    __slots__ = ("fixed", "names", "players", "seat_of")
+
+    def __init__(self, players: list[str], names: list[list[str]], fixed: bool) -> None:
+        self.players = players
+        self.names = names
+        self.fixed = fixed
+        self.seat_of: dict[str | None, int] = {player: seat for seat, player in enumerate(players)}
+
+    def add(self, new: list[str]) -> None:
+        for player in new:
+            self.seat_of[player] = len(self.players)
+            self.players.append(player)
+            self.names.append([player[:MAX_NAME_LENGTH]])
+
+    def also_call(self, seat: int, name: str) -> None:
+        """Keeps a seat's first name and its latest few."""
+        name = name[:MAX_NAME_LENGTH]
+        # A bare number is more often a count than a player, so it is a name only while there is no other.
+        known = [old for old in self.names[seat] if old != name and not old.isdigit()]
+        self.names[seat] = [*known[:1], *known[1:][1 - _MAX_ALIASES :], name]
+
+    def name_keys(self) -> np.ndarray:
+        """The table in which `tokenize` looks names up."""
+        spelled = [(prepare(name)[:MAX_NAME_BYTES], seat) for seat, names in enumerate(self.names) for name in names]
+        keys = empty_keys(sum(len(name) for name, _ in spelled))
+        tokens = scratch.tokens
+        for name, seat in spelled:
+            _add_name.call(keys, name, seat, tokens)
+        return keys

@@ -1,0 +1,33 @@
+"""The model of profiles."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from ....schemas.events import Profile
+from ....schemas.predictions import Analysis
+from ...base.component import Component
+from ...base.model import Model
+from ...base.table import GameTable, Happening
+
+if TYPE_CHECKING:
+    from .profiler import Profiler
+
+
+class Profiles(Component[dict[str, bytes]]):
+    name = "profile"
+    outputs = ("traits", "choices")
+
+    @classmethod
+    def load(cls, model: Model) -> Self:
+        return cls(model.folder(cls.name))
+
+    @cached_property
+    def profiler(self) -> "Profiler":
+        """Unpacked on first use, since most games have no profiles."""
+        from .profiler import Profiler
+
+        return Profiler.from_files(self.weights)
+
+    def observe(self, table: GameTable, happening: Happening, analysis: Analysis) -> None:
+        if type(happening.event) is Profile:
+            analysis.traits, analysis.choices = self.profiler.predict(happening.event.text)
