@@ -34,7 +34,7 @@ class Prodigy:
 
 @pytest.fixture
 def prodigy(monkeypatch):
-    monkeypatch.setattr(challenger, "TASKS", ("deception",))
+    monkeypatch.setattr("tellstream.models.training.learner.TASKS", {"deception": Component})
     monkeypatch.setattr(Component, "challenger", lambda serving, saved=None: Prodigy(serving.model, saved))
 
 
