@@ -12,6 +12,7 @@ import msgspec
 
 from ..models.history import read_history
 from ..models.training.learner import Learner
+from ..schemas.events import GameEnd
 from ..schemas.learning import Promotion
 from .registry import ModelRegistry
 
@@ -57,7 +58,7 @@ class LearningLoop:
     def __init__(self, store: LessonStore, on_promotion: Callable[[Promotion], object]) -> None:
         registry = store.registry
         self._serving = registry.serving() or ""
-        self.learner = Learner(registry.get(self._serving), registry.learner_state())
+        self.learner = Learner(registry.get(self._serving), registry.learner_state(), registry.founder())
         self.studying = False
         self._store = store
         self._on_promotion = on_promotion
@@ -79,12 +80,12 @@ class LearningLoop:
         async with self._store.committing():
             if (version := registry.serving()) and version != self._serving:
                 # A rollback or a restart came first, and it stands.
-                learner.serve(registry.get(version))
+                learner.serve(registry.get(version), registry.founder())
                 promotion, self._unsaved = None, True
             if promotion:
                 registry.put(learner.serving)
                 registry.activate(promotion.version, promotion.reason)
-            if self._unsaved:
+            if learner.forget(set(registry.forgotten_games())) or self._unsaved:
                 registry.save_learner(learner.save(), learner.standings())
         self._serving, self._unsaved = learner.serving.version, False
         self._commit_at = time.monotonic() + _COMMIT_SECONDS
@@ -93,20 +94,28 @@ class LearningLoop:
 
     async def _study(self, lesson: Lesson) -> Promotion | None:
         predictions = self._store.predictions(lesson)
-        # A game that has lost its start to the retention would teach the wrong thing.
-        if len(predictions) <= lesson.n or self._store.registry.is_forgotten(lesson.game):
+        if not predictions or self._store.registry.is_forgotten(lesson.game):
             return None
         self._unsaved = self.studying = True
         try:
-            return await asyncio.wrap_future(_beside.submit(lambda: self.learner.study(read_history(predictions))))
+            return await asyncio.wrap_future(_beside.submit(self._learn, lesson, predictions))
+        finally:
+            self.studying = False
+
+    def _learn(self, lesson: Lesson, predictions: list[bytes]) -> Promotion | None:
+        history, reason = read_history(predictions), "its first events were no longer kept"
+        try:
+            if len(predictions) > lesson.n:
+                return self.learner.study(history)
         except (ImportError, MemoryError):
             raise
         except Exception:
             # Stopping would stop all learning, at this same lesson after each restart.
             log.exception("Learning from event %d of game %r failed; please report this", lesson.n, lesson.game)
-            return None
-        finally:
-            self.studying = False
+            reason = "the learner failed on it, as its log shows"
+        if isinstance(history[-1][1], GameEnd):
+            self.learner.pass_over(lesson.game, reason)
+        return None
 
     async def _remove_unused_versions(self) -> None:
         store, self._tidy_at = self._store, time.monotonic() + _TIDY_SECONDS

@@ -5,14 +5,15 @@ The rules are written here once, over any mapping of names to bytes. SQLite and 
 **Which model serves.** A process is started with a model: the shipped one or `--model`, plus any `--coder` and
 `--profile-model`. Without those two attachments, that model founds a *line*. Promotions and rollbacks move the line's
 head, and the head serves, with the attachments of the latest start. So a restart keeps what was learned, and so does a
-new coder. Another `--model`, or an upgrade of the shipped one, starts its own line; going back resumes the old line.
+new coder. Another `--model` starts its own line; going back resumes the old line. So does a release with a new shipped
+model, but its line begins with the components that had been taught on the last shipped one.
 
-**Which versions stay.** Every line's head, the last few that served, and any that a game still needs.
+**Which versions stay.** Every line's founder and head, the last few that served, and any that a game still needs.
 """
 
 import hashlib
 import time
-from collections.abc import Iterable, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping
 from itertools import groupby
 from typing import TypeVar
 from weakref import WeakValueDictionary
@@ -26,6 +27,10 @@ REGISTRY_FORMAT = 1
 _KEPT_FOR_ROLLBACK = 5
 # Far longer than a worker takes to hear that a version has been replaced.
 _RETIRES_AFTER_SECONDS = 3600.0
+# Release 0.1.0 did not record which line was the shipped model's.
+_SHIPPED_LINE_0_1_0 = ""
+_FOUNDED = "started with it"
+_EXAMPLES = "learner/example/"
 _ATTACHMENTS = ("coders/", "profile/")
 
 T = TypeVar("T")
@@ -56,18 +61,42 @@ class ModelRegistry:
         From then on this registry follows that model's line. A registry that adopts nothing follows the latest start's.
         """
         attachments = {name: data for name, data in configured.parts.items() if name.startswith(_ATTACHMENTS)}
-        self._line = _bare(configured).version
-        head = self.serving()
-        model = _bare(self.get(head)).with_parts(attachments) if head else configured
+        line = self._line = _bare(configured).version
+        is_shipped = line == _bare(Model.shipped()).version
+        if self.serving() is None:
+            self.put(configured)
+            self.activate(configured.version, _FOUNDED)
+            if is_shipped:
+                self._inherit(configured, self._read("shipped-line", str) or _SHIPPED_LINE_0_1_0)
+        model = _bare(self.get(head := self.serving() or "")).with_parts(attachments)
         self.put(configured if model.version == configured.version else model)
         if model.version != head:
-            self.activate(model.version, "started with other coders or profile model" if head else "started with it")
-        if f"founder/{self._line}" not in self._store:
-            self.put(configured)
-            self._write(f"founder/{self._line}", configured.version)
-        if self._read("line", str) != self._line:
-            self._write("line", self._line)
+            self.activate(model.version, "started with other coders or profile model")
+        for name in ("line", "shipped-line") if is_shipped else ("line",):
+            if self._read(name, str) != line:
+                self._write(name, line)
         return self.get(model.version)
+
+    def _inherit(self, shipped: Model, earlier_line: str) -> None:
+        from ..models.training.provenance import upgrade
+
+        if earlier_line == self._line or not (head := self._read(f"head/{earlier_line}", str)):
+            return
+        model, kept = upgrade(_bare(self.get(head)), _bare(self._founder_of(earlier_line)), shipped)
+        if kept:
+            self.put(model)
+            self.activate(model.version, f"upgraded, keeping what {head} had learned of {' and '.join(kept)}")
+
+    def founder(self) -> Model:
+        """The model with which the serving line began."""
+        return self._founder_of(self._current_line())
+
+    def _founder_of(self, line: str | None) -> Model:
+        return next(model for model in map(self.get, self._founders()) if _bare(model).version == line)
+
+    def _founders(self) -> list[str]:
+        """The latest first."""
+        return [it.version for it in reversed(self._all("activation/", Activation).values()) if it.reason == _FOUNDED]
 
     def put(self, model: Model) -> None:
         """Keeps a version. A part that several versions share is stored once."""
@@ -105,7 +134,8 @@ class ModelRegistry:
     def activate(self, version: str, reason: str) -> None:
         """Makes a kept version serve: a promotion or a rollback. Running games keep theirs."""
         self._digests(version)
-        now = time.time_ns()
+        # Later than any other, even if the clock is coarse or was set back.
+        now = max([time.time_ns(), *(int(name) + 1 for name in self._names("activation/"))])
         self._write(f"activation/{now:020}", Activation(version, self.serving(), reason, now / 1e9))
         self._write(f"head/{self._current_line()}", version)
 
@@ -121,7 +151,7 @@ class ModelRegistry:
     def retired_versions(self) -> set[str]:
         """Those that no new game can get and no rollback is likely to want."""
         activations, recently = self.activations(), time.time() - _RETIRES_AFTER_SECONDS
-        kept = {*self._all("head/", str).values(), *self._all("founder/", str).values()}
+        kept = {*self._all("head/", str).values(), *self._founders()}
         kept |= {version for it in activations[-_KEPT_FOR_ROLLBACK:] for version in (it.version, it.previous)}
         kept |= {it.previous for it in activations if it.at > recently}
         return set(self.versions()) - kept
@@ -139,10 +169,13 @@ class ModelRegistry:
             del self._store[f"part/{digest}"]
 
     def forget_games(self, games: Iterable[str]) -> None:
-        """Keeps these games from the learner for good. Calling it again changes nothing."""
-        for game in games:
-            if not self.is_forgotten(game):
-                self._store[f"forgotten/{game}"] = b"1"
+        """Removes these games' examples, and keeps them from the learner for good."""
+        new = {game for game in games if not self.is_forgotten(game)}
+        for game in sorted(new):
+            self._store[f"forgotten/{game}"] = b"1"
+        for name in self._names(_EXAMPLES) if new else ():
+            if name.split("/", 2)[2] in new:
+                del self._store[_EXAMPLES + name]
 
     def is_forgotten(self, game: str) -> bool:
         return f"forgotten/{game}" in self._store
@@ -150,15 +183,21 @@ class ModelRegistry:
     def forgotten_games(self) -> list[str]:
         return self._names("forgotten/")
 
-    def learner_state(self) -> bytes | None:
+    def learner_state(self) -> dict[str, bytes]:
         """What to give `Learner` as `saved`."""
-        return self._store.get("learner/state")
+        names = ["learner/state", *(_EXAMPLES + name for name in self._names(_EXAMPLES))]
+        return {name.removeprefix("learner/"): data for name in names if (data := self._store.get(name))}
 
     def standings(self) -> list[Standing]:
         return self._read("learner/standings", list[Standing]) or []
 
-    def save_learner(self, state: bytes, standings: list[Standing]) -> None:
-        self._store["learner/state"] = state
+    def save_learner(self, saved: Mapping[str, bytes], standings: list[Standing]) -> None:
+        """Writes only the examples that are new, and removes those that are gone."""
+        stored = {_EXAMPLES + name for name in self._names(_EXAMPLES)}
+        wanted = {f"learner/{name}": data for name, data in saved.items()}
+        for name in sorted(stored - wanted.keys()):
+            del self._store[name]
+        self._store.update({name: data for name, data in wanted.items() if name not in stored})
         self._write("learner/standings", standings)
 
     def _current_line(self) -> str | None:

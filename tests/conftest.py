@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from support.corpora import MISSING, SHARED
 
-pytest_plugins = ["support.kafka", "support.release"]
+pytest_plugins = ["support.kafka", "support.refitter", "support.release"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)

@@ -1,6 +1,9 @@
-"""What a component provides so that the learner can teach it."""
+"""What a component's `challenger` module provides so that the learner can teach it: a `Challenger` or a `Refitter`.
 
-from collections.abc import Iterable
+Either is shown every public `game_end` and `label`, and neither may keep a player's words or name.
+"""
+
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from .corpus import LabelledGame
@@ -38,12 +41,41 @@ class Challenger(Protocol):
         ...
 
 
+class Example(NamedTuple):
+    """One finished game as a refit needs it, in a versioned form, and how the serving model did on it."""
+
+    data: bytes
+    loss: float
+    accuracy: float
+
+
+class Refit(NamedTuple):
+    parts: Parts
+    """They are laid over the prior's."""
+    losses: list[float]
+    """Each example's, measured as `Example.loss` is, by a fit that left it out."""
+    beats_guess: bool
+    """On meaningless answers, a model that only says less would otherwise beat the serving one."""
+
+
+class Refitter(Protocol):
+    """A challenger that is fitted afresh. The learner stores the examples, and says when."""
+
+    def __init__(self, serving: Rerunner, prior: Rerunner) -> None:
+        """In `prior`, this component has the weights that it had before the learner changed any."""
+
+    def example(self, history: History) -> Example | str | None:
+        """None if the last event is not for us. A string says why the game is not counted, such as "it had no talk"."""
+        ...
+
+    def refit(self, examples: Sequence[bytes]) -> Refit:
+        """The oldest comes first. The same examples give the same result."""
+        ...
+
+
 def study_endings(challenger: Challenger, games: Iterable[LabelledGame], needs: str) -> Parts:
     """Tunes a model by teaching its challenger each game's end. Raises ValueError, with `needs`, if none teaches."""
-    lessons = 0
-    for game in games:
-        last = next((place for place, (_, event) in enumerate(game.history) if event is game.end), None)
-        lessons += last is not None and challenger.study(game.history[: last + 1]) is not None
+    lessons = sum(challenger.study(game.until_end) is not None for game in games if game.end)
     if not lessons:
         raise ValueError(f"no game can teach {needs}. Choose the other models with --only")
     return challenger.parts()

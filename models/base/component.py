@@ -12,7 +12,7 @@ import msgspec
 from ...schemas.events import Event, Kind, Line
 from ...schemas.predictions import Analysis
 from ..experiments.results import ResultTable
-from .challenger import Challenger
+from .challenger import Challenger, Refitter
 from .corpus import LabelledGame, TrainingData
 from .features import Features
 from .history import Rerunner, Step
@@ -58,7 +58,8 @@ class Component(Generic[Weights]):
     Components take turns in the order of `COMPONENTS`, and each may read what those before it wrote.
 
     What only training needs is in three optional modules beside the class, which are imported on first use:
-    `fit` with `can_fit(job)` and `fit(job)`, `judge` with a `Judge`, and `challenger` with a `Challenger`.
+    `fit` with `can_fit(job)` and `fit(job)`, `judge` with a `Judge`, and `challenger` with a `Challenger` or a
+    `Refitter`.
     """
 
     name: ClassVar[str]
@@ -136,6 +137,14 @@ class Component(Generic[Weights]):
     @classmethod
     def challenger(cls, serving: Rerunner, saved: bytes | None = None) -> Challenger:
         return import_module(cls._beside("challenger")).Challenger(serving, saved)
+
+    @classmethod
+    def refits(cls) -> bool:
+        return hasattr(import_module(cls._beside("challenger")), "Refitter")
+
+    @classmethod
+    def refitter(cls, serving: Rerunner, prior: Rerunner) -> Refitter:
+        return import_module(cls._beside("challenger")).Refitter(serving, prior)
 
     @classmethod
     def _beside(cls, module: str) -> str:

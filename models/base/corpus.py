@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -45,6 +45,12 @@ class LabelledGame:
         return next((event for _, event in self.history if isinstance(event, GameEnd)), None)
 
     @property
+    def until_end(self) -> History:
+        """The history through its first `game_end`, as the learner is shown it."""
+        ends = (place for place, (_, event) in enumerate(self.history, 1) if event is self.end)
+        return self.history[: next(ends, None)]
+
+    @property
     def teams(self) -> dict[str, Team]:
         return (self.end and self.end.teams) or {}
 
@@ -54,6 +60,12 @@ class TrainingData:
     games: list[LabelledGame]
     corpora: Path | None = None
     """The reference corpora's folder, if that is what was given. It also holds `tone/` and `oneshot/`."""
+
+
+def who_is_wolf(players: Iterable[str], teams: Mapping[str, str]) -> dict[str, bool]:
+    """Those of the players whose side is known. One whom `teams` leaves out is known only if it lists no villager."""
+    rest_are_village = bool(teams) and "village" not in teams.values()
+    return {player: teams.get(player) == "wolf" for player in players if rest_are_village or player in teams}
 
 
 def fold_numbers(games: Iterable[LabelledGame], folds: int) -> dict[str, int]:

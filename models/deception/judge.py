@@ -8,13 +8,13 @@ from typing import Self
 import numpy as np
 
 from ...schemas.events import Elimination, Event, Phase
-from ..base.corpus import LabelledGame
+from ..base.corpus import LabelledGame, who_is_wolf
 from ..base.history import Step
 from ..experiments.by_game import calibration, each_once, over_games, table_of_groups
 from ..experiments.results import Cell, ResultTable
 from .component import decode_board
 from .moments import moments_of
-from .scoring import JudgedMoment, judge_moment
+from .scoring import JudgedMoment, judge_moment, summarise
 
 _SUSPICION = ("Moments", "AUC", "Round 1", "Top suspect", "Village", "Chance", "Brier skill")
 
@@ -39,7 +39,7 @@ class Judge:
             voted_out = point.voted_out if point else self._voted_out_after.get(step.n)
             if moment := judge_moment(board, teams, round_number, voted_out):
                 self.moments.append(moment)
-                self.suspicions += [(teams[player] == "wolf", p) for player, p in board.items() if player in teams]
+                self.suspicions += [(wolf, board[player]) for player, wolf in who_is_wolf(board, teams).items()]
 
     def _follow_votes(self, step: Step) -> None:
         """Holds a day's forecasts, each with its tally, until it is known who was voted out."""
@@ -74,17 +74,8 @@ def _hit(scores: dict[str, float], out: str | None) -> float:
 def _suspicion(games: Sequence[Judge]) -> list[Cell]:
     if not (every := [moment for game in games for moment in game.moments]):
         return []
-    first = [moment.auc for moment in every if moment.round == 1]
-    village = [moment.voted_out_a_wolf for moment in every if moment.voted_out_a_wolf is not None]
-    return [
-        len(every),
-        over_games([[moment.auc for moment in game.moments] for game in games if game.moments], np.mean),
-        fmean(first) if first else None,
-        fmean(moment.top_is_wolf for moment in every),
-        fmean(village) if village else None,
-        fmean(moment.chance for moment in every),
-        1 - fmean(moment.brier for moment in every) / fmean(moment.chance * (1 - moment.chance) for moment in every),
-    ]
+    auc = over_games([[moment.auc for moment in game.moments] for game in games if game.moments], np.mean)
+    return [len(every), auc, *summarise(every)[1:]]
 
 
 def _forecasts(games: Sequence[Judge]) -> list[Cell]:

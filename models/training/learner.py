@@ -1,128 +1,79 @@
-"""The challenger loop that all the models share."""
+"""Keeps a challenger for every component that can learn, and promotes those that win. It does no I/O."""
 
-import math
-from collections.abc import Callable
-from statistics import fmean, stdev
+from collections.abc import Container, Mapping
 
-import msgspec
-from river import drift
+from msgspec.structs import replace
 
 from ...schemas.learning import Promotion, Standing
 from ..analyzer.components import offering
-from ..analyzer.engine import Engine
-from ..base.challenger import Challenger, Marks
+from ..base.component import Component
 from ..base.history import History
 from ..base.model import Model
+from .contest import Contest
+from .online import OnlineContest
+from .provenance import lessons_in, parts_of, replacing
+from .record import Record, decode_records, encode_records
+from .refitting import RefitContest
 
-LEARNER_FORMAT = 1
 TASKS = {component.name: component for component in offering("challenger")}
-# Evidence is weighed after every lesson, so the bar is far above a single test's.
-_MIN_LESSONS = 20
-_STANDARD_ERRORS = 3.0
-_WINDOW = 400
-
-
-class _Record(msgspec.Struct):
-    """One task's marks. Only `recent` outlives a change of the serving model."""
-
-    lessons: int = 0
-    drifts: int = 0
-    gains: list[float] = []
-    recent: list[Marks] = []
-    since_drift: list[float] = []
-    state: bytes | None = msgspec.field(default=None, name="pupil")
-
-
-class _Saved(msgspec.Struct):
-    format: int
-    serving: str
-    records: dict[str, _Record]
 
 
 class Learner:
     """Feed it, in order, the history up to each event for which `teaches` is true.
 
-    `saved` comes from `save`. If it was saved under another serving model, the challengers start again.
+    `saved` comes from `save`. `prior` is the model that refits start from: the one that served before any learning.
     """
 
-    def __init__(self, serving: Model, saved: bytes | None = None) -> None:
-        self.serving = serving
-        self._records = {task: _Record() for task in TASKS}
-        self._challengers: dict[str, Challenger] = {}
-        if saved:
-            state = msgspec.msgpack.decode(saved, type=_Saved)
-            if state.format != LEARNER_FORMAT:
-                raise ValueError(f"the learner's state has format {state.format}; this release reads {LEARNER_FORMAT}")
-            self._records |= state.records
-            if state.serving != serving.version:
-                self.serve(serving)
+    def __init__(self, serving: Model, saved: Mapping[str, bytes] | None = None, prior: Model | None = None) -> None:
+        saved = saved or {}
+        records = decode_records(saved["state"], serving.version, _weights(serving)) if "state" in saved else {}
+        self._contests = [_contest(kind, records.get(task) or Record(), saved) for task, kind in TASKS.items()]
+        self.serve(serving, prior or serving)
 
-    def serve(self, model: Model) -> None:
-        """Starts the challengers again from `model`, after a rollback or an upgrade."""
-        self.serving = model
-        for task in TASKS:
-            self._restart(task)
+    def serve(self, model: Model, prior: Model) -> None:
+        """Follows a rollback or an upgrade. The contests whose serving weights it changes start again."""
+        self.serving, self.prior, weights = model, prior, _weights(model)
+        for contest in self._contests:
+            contest.release()
+            if contest.record.weights != (hashed := weights[contest.component.name]):
+                contest.record.weights = hashed
+                contest.restart()
 
     def study(self, history: History) -> Promotion | None:
         """Learns from the history's last event. After a promotion, `serving` is the new model."""
-        previous, reasons = self.serving.version, []
-        for task in TASKS:
-            challenger, record = self._challenger(task), self._records[task]
-            if (marks := challenger.study(history)) is None:
-                continue
-            _note(record, marks)
-            if _reliably_better(record.gains) and challenger.keeps_reference():
-                reasons.append(f"{task}: loss {fmean(record.gains):.3f} lower over {len(record.gains)} lessons")
-                self.serving = self.serving.with_parts(challenger.parts())
-                self._restart(task)
-        return Promotion(self.serving.version, previous, "; ".join(reasons)) if reasons else None
+        wins = [(it, win) for it in self._contests if (win := it.study(history, self.serving, self.prior))]
+        if not wins:
+            return None
+        previous = model = self.serving
+        for contest, win in wins:
+            model = replacing(model, contest.component, win.parts)
+            contest.record.weights = Model(win.parts).version
+        self.serve(model, self.prior)
+        reasons = (f"{contest.component.name}: {win.reason}" for contest, win in wins)
+        return Promotion(model.version, previous.version, "; ".join(reasons))
+
+    def pass_over(self, game: str, reason: str) -> None:
+        """Counts a finished game that cannot be studied."""
+        for contest in self._contests:
+            contest.pass_over(game, reason)
+
+    def forget(self, games: Container[str]) -> bool:
+        """Drops these games' examples, so that no later refit learns from them. True if anything changed."""
+        return any([contest.forget(games) for contest in self._contests])  # noqa: C419
 
     def standings(self) -> list[Standing]:
-        def mean(record: _Record, pick: Callable[[Marks], float]) -> float | None:
-            return fmean(map(pick, record.recent)) if record.recent else None
+        return [replace(it.standing(), learned_from=lessons_in(self.serving, it.component)) for it in self._contests]
 
-        return [
-            Standing(
-                task=task,
-                lessons=record.lessons,
-                drifts=record.drifts,
-                accuracy=mean(record, lambda marks: marks.serving_accuracy),
-                serving_loss=mean(record, lambda marks: marks.serving_loss),
-                challenger_loss=mean(record, lambda marks: marks.challenger_loss),
-            )
-            for task, record in self._records.items()
-        ]
-
-    def save(self) -> bytes:
-        for task, challenger in self._challengers.items():
-            self._records[task].state = challenger.save()
-        return msgspec.msgpack.encode(_Saved(LEARNER_FORMAT, self.serving.version, self._records))
-
-    def _challenger(self, task: str) -> Challenger:
-        if task not in self._challengers:
-            self._challengers[task] = TASKS[task].challenger(self.serving.derived(Engine), self._records[task].state)
-        return self._challengers[task]
-
-    def _restart(self, task: str) -> None:
-        self._challengers.pop(task, None)
-        self._records[task].state = None
-        self._records[task].gains = []
+    def save(self) -> dict[str, bytes]:
+        """`state`, and each game's example as `example/TASK/NUMBER/GAME`, which never changes once it is there."""
+        examples = {name: data for contest in self._contests for name, data in contest.save().items()}
+        records = {contest.component.name: contest.record for contest in self._contests}
+        return {"state": encode_records(records, self.serving.version), **examples}
 
 
-def _note(record: _Record, marks: Marks) -> None:
-    record.lessons += 1
-    record.gains = [*record.gains, marks.serving_loss - marks.challenger_loss][-_WINDOW:]
-    record.recent = [*record.recent, marks][-100:]
-    record.since_drift = [*record.since_drift, marks.serving_accuracy][-_WINDOW:]
-    # The detector is rebuilt from its window, because river can save one only as a pickle.
-    detector = drift.ADWIN()
-    for accuracy in record.since_drift:
-        detector.update(accuracy)
-        if detector.drift_detected:
-            record.drifts += 1
-            record.since_drift = []
-            break
+def _contest(component: type[Component], record: Record, saved: Mapping[str, bytes]) -> Contest:
+    return RefitContest(component, record, saved) if component.refits() else OnlineContest(component, record)
 
 
-def _reliably_better(gains: list[float]) -> bool:
-    return len(gains) >= _MIN_LESSONS and fmean(gains) > _STANDARD_ERRORS * stdev(gains) / math.sqrt(len(gains)) > 0
+def _weights(model: Model) -> dict[str, str]:
+    return {task: Model(parts_of(model, component)).version for task, component in TASKS.items()}

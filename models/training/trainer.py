@@ -1,12 +1,9 @@
 """Builds a whole model from labelled games."""
 
-import hashlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
-
-import msgspec
 
 from ...schemas.events import Message
 from ..analyzer.components import COMPONENTS
@@ -14,11 +11,11 @@ from ..analyzer.engine import Engine
 from ..base.component import FitJob
 from ..base.corpus import LabelledGame, TrainingData
 from ..base.model import Model
+from ..deception.component import Deception
+from .provenance import counting, fingerprint, having_seen, lessons_in, replacing, seen_by
 
 _FITTED = {component.name: component for component in COMPONENTS if component.offers("fit")}
 TASKS = tuple(name for name, component in _FITTED.items() if not component.optional)
-_DISTINCTIVE_TALK = 100
-SEEN_PART = "trained-on.json"
 
 
 @dataclass
@@ -40,7 +37,7 @@ class Trainer:
     @cached_property
     def base_has_seen(self) -> bool:
         """If so, none of these games can be held out from a model that starts from `base`."""
-        return not _seen_by(self.base).isdisjoint(_fingerprints(self.data.games))
+        return not seen_by(self.base).isdisjoint(_fingerprints(self.data.games))
 
     @property
     def rebuilds_all(self) -> bool:
@@ -53,21 +50,17 @@ class Trainer:
             on_task(task)
             fitted = _FITTED[task].fit(self._job(games, model))
             # Corrections that were learned for the old weights go with them.
-            stale = [name for name in model.parts if self.from_scratch and _FITTED[task].owns(name)]
-            model = Model({name: part for name, part in model.parts.items() if name not in stale} | fitted)
-        seen = set() if self.rebuilds_all else _seen_by(self.base)
-        return model.with_parts({SEEN_PART: msgspec.json.encode(sorted(seen | _fingerprints(games)))})
+            model = replacing(model, _FITTED[task], fitted) if self.from_scratch else model.with_parts(fitted)
+        if Deception.name in self.tasks and not self.data.corpora:
+            lessons = lessons_in(model, Deception) + sum(bool(game.teams) for game in games)
+            model = model.with_parts(counting(Deception, lessons))
+        return having_seen(model, _fingerprints(games) | (set() if self.rebuilds_all else seen_by(self.base)))
 
     def _job(self, games: Sequence[LabelledGame], model: Model) -> FitJob:
         data = TrainingData(list(games), self.data.corpora)
         return FitJob(data, model.derived(Engine), self.from_scratch, self.data.games, self._cache)
 
 
-def _seen_by(model: Model) -> set[str]:
-    return msgspec.json.decode(model.parts.get(SEEN_PART, b"[]"), type=set[str])
-
-
 def _fingerprints(games: Sequence[LabelledGame]) -> set[str]:
-    """From each game's talk, so that a renamed copy is recognised. Two games of a few words could match by chance."""
-    talks = ("\n".join(event.text for _, event in game.history if isinstance(event, Message)) for game in games)
-    return {hashlib.sha256(talk.encode()).hexdigest()[:12] for talk in talks if len(talk) >= _DISTINCTIVE_TALK}
+    talks = ([event.text for _, event in game.history if isinstance(event, Message)] for game in games)
+    return set(filter(None, map(fingerprint, talks)))

@@ -5,6 +5,8 @@ from collections.abc import AsyncGenerator, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from pathlib import Path
 
+import msgspec
+
 from ...models.analyzer.analyzer import Outcome
 from ...models.base.model import Model, ModelError
 from ...models.history import read_history
@@ -17,6 +19,16 @@ from .replayer import Replayer
 from .spool import Spool
 
 LEARNER_FILE = "learner.msgpack"
+_FORMAT = 2
+
+
+class _Saved(msgspec.Struct):
+    """What `LEARNER_FILE` holds. In format 1 it was the learner's `state` itself."""
+
+    format: int
+    learner: dict[str, bytes] = {}
+    prior: dict[str, bytes | None] = {}
+    """The parts in which the model before any learning differs from the folder's."""
 
 
 class _SpooledLessons:
@@ -47,11 +59,12 @@ class LearningReplayer(Replayer):
     def __init__(self, model: Model, resume_from: Path | None, on_promotion: Callable[[Promotion], None]) -> None:
         self._on_promotion = on_promotion
         self._store = _SpooledLessons()
-        self._store.registry.adopt(model)
         saved = resume_from / LEARNER_FILE if resume_from else None
         try:
             if saved and saved.exists():
-                self._store.registry.save_learner(saved.read_bytes(), [])
+                _resume(self._store.registry, model, saved.read_bytes())
+            else:
+                self._store.registry.adopt(model)
             self._loop = LearningLoop(self._store, self._promote)
         except ValueError as error:
             raise ModelError(f"{saved} cannot be resumed: {error}") from None
@@ -80,10 +93,23 @@ class LearningReplayer(Replayer):
         self._on_promotion(promotion)
 
     def save(self, folder: Path) -> None:
-        self.learner.serving.save(folder)
+        serving, prior = self.learner.serving, self.learner.prior.parts
+        names = sorted({*serving.parts, *prior})
+        differences = {name: prior.get(name) for name in names if prior.get(name) != serving.parts.get(name)}
+        serving.save(folder)
         with atomic_output(folder / LEARNER_FILE) as file:
-            file.write(self.learner.save())
+            file.write(msgspec.msgpack.encode(_Saved(_FORMAT, self.learner.save(), differences)))
 
     def close(self) -> None:
         super().close()
         self._store.spool.close()
+
+
+def _resume(registry: ModelRegistry, model: Model, data: bytes) -> None:
+    saved = msgspec.msgpack.decode(data, type=_Saved)
+    if saved.format > _FORMAT:
+        raise ValueError(f"it has format {saved.format}; this release reads up to {_FORMAT}")
+    registry.adopt(Model({name: part for name, part in {**model.parts, **saved.prior}.items() if part is not None}))
+    registry.put(model)
+    registry.activate(model.version, "resumed")
+    registry.save_learner(saved.learner or {"state": data}, [])

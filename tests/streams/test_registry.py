@@ -78,3 +78,33 @@ def test_only_versions_that_no_rollback_wants_retire_and_their_parts_go_with_the
     assert {it.version for it in registry.activations()} == set(registry.versions()) == {it.version for it in kept}
     assert [ModelRegistry(store).get(it.version).parts for it in kept] == [it.parts for it in kept]
     assert b"two" not in store.values()
+
+
+@pytest.mark.parametrize("coder", [{}, {"weights.npz": b"coder"}])
+def test_a_new_shipped_model_inherits_what_was_taught_and_no_other_model_does(coder, monkeypatch):
+    store, release_2 = {}, Model({"acts.npz": b"acts 2", "deception.npz": b"deception 2", "harm.npz": b"new"})
+    release_3 = release_2.with_parts({"acts.npz": b"acts 3", "deception.npz": b"deception 3"})
+    taught = {"deception.npz": b"one", "deception-community.npz": b"ours"}
+
+    def start(model, shipped):
+        monkeypatch.setattr(Model, "shipped", lambda: shipped)
+        registry = ModelRegistry(store)
+        return registry, registry.adopt(model.with_folder("coders/topic", coder)).with_folder("coders/topic", {})
+
+    registry, _ = start(BASE, BASE)
+    registry.put(promoted := registry.get(registry.serving()).with_parts(taught))
+    registry.activate(promoted.version, "promoted")
+    assert start(UPGRADE, release_2)[1].version == UPGRADE.version
+    for release in (release_2, release_2, release_3):
+        registry, served = start(release, release)
+        assert served.parts == release.parts | taught | {"trained-on.json": b"[]"}
+        assert registry.founder().version == release.with_folder("coders/topic", coder).version
+    assert registry.activations()[-1].previous == registry.founder().version
+
+
+def test_a_forgotten_games_example_goes_at_once(store):
+    registry = ModelRegistry(store)
+    registry.save_learner({"state": b"s", "example/deception/1/a/b": b"words", "example/deception/2/b": b"kept"}, [])
+    registry.forget_games(["a/b"])
+    assert registry.learner_state() == {"state": b"s", "example/deception/2/b": b"kept"}
+    assert (registry.is_forgotten("a/b"), registry.is_forgotten("b")) == (True, False)

@@ -49,7 +49,7 @@ def test_a_restart_after_every_game_learns_the_same():
     teach(steady, games)
     for game in games:
         teach(restarted, [game])
-        restarted = Learner(restarted.serving, restarted.save())
+        restarted = Learner(restarted.serving, restarted.save(), Model.shipped())
     assert (restarted.serving.version, restarted.standings()) == (steady.serving.version, steady.standings())
     assert standing(steady).lessons == 30
 

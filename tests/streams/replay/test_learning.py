@@ -2,40 +2,10 @@
 
 from itertools import groupby
 
-import pytest
 from support.archives import rows_of, run
 from support.simulated import as_bytes, werewolf_game
 
 from tellstream.models import Model
-from tellstream.models.base.challenger import Marks
-from tellstream.models.base.component import Component
-
-
-class Prodigy:
-    """A challenger that beats the serving model on every finished game."""
-
-    def __init__(self, serving, saved=None):
-        self.lessons = int(saved or 0)
-
-    def study(self, history):
-        assert history[-1][1].teams
-        self.lessons += 1
-        return Marks(1.0, 0.1 + 0.01 * (self.lessons % 2), 1.0)
-
-    def keeps_reference(self):
-        return True
-
-    def parts(self):
-        return {"prodigy.txt": b"%d" % self.lessons}
-
-    def save(self):
-        return b"%d" % self.lessons
-
-
-@pytest.fixture
-def prodigy(monkeypatch):
-    monkeypatch.setattr("tellstream.models.training.learner.TASKS", {"deception": Component})
-    monkeypatch.setattr(Component, "challenger", lambda serving, saved=None: Prodigy(serving.model, saved))
 
 
 def season(path, numbers, extra=()):
@@ -44,18 +14,18 @@ def season(path, numbers, extra=()):
     return path
 
 
-def test_only_games_that_start_after_a_promotion_get_the_new_model(tmp_path, prodigy):
+def test_only_games_that_start_after_a_promotion_get_the_new_model(tmp_path, tally):
     running = [{"game": "long", "player": "ana", "text": "hi"}]
     hidden_end = {"game": "long", "type": "game_end", "teams": {"ana": "wolf"}, "channel": "mods"}
     path = season(tmp_path / "in.jsonl", range(25), [*running, hidden_end])
     result = run("replay", path, "--learn", "--report", tmp_path / "out.html")
     models = [pair for pair, _ in groupby((row["game"], row["model"]) for row in rows_of(result))]
     shipped = Model.shipped().version
-    assert [model == shipped for _, model in models] == [True] * 21 + [False] * 5 + [True]
+    assert [model == shipped for _, model in models] == [True] * 11 + [False] * 15 + [True]
     assert f"New games now get model {models[-2][1]}" in result.stderr
 
 
-def test_a_saved_run_goes_on_as_if_it_had_not_stopped(tmp_path, prodigy):
+def test_a_saved_run_goes_on_as_if_it_had_not_stopped(tmp_path, tally):
     whole = run("replay", season(tmp_path / "all.jsonl", range(45)), "--learn").stdout
     saving = ["--learn", "--save-model", tmp_path / "model"]
     first = run("replay", season(tmp_path / "a.jsonl", range(30)), *saving).stdout
