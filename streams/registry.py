@@ -28,7 +28,7 @@ _KEPT_FOR_ROLLBACK = 5
 # Far longer than a worker takes to hear that a version has been replaced.
 _RETIRES_AFTER_SECONDS = 3600.0
 # Release 0.1.0 did not record which line was the shipped model's.
-_SHIPPED_LINE_0_1_0 = ""
+_SHIPPED_LINE_0_1_0 = "f046683dcca4"
 _FOUNDED = "started with it"
 _EXAMPLES = "learner/example/"
 _ATTACHMENTS = ("coders/", "profile/")

@@ -1,9 +1,14 @@
 """Models, coders and a learner's state from release 0.1.0 open whole, and go on."""
 
+from contextlib import closing
+
 import pytest
 from support.archives import rows_of, run
 from support.release import assert_close
 from support.simulated import as_bytes, community_game
+
+from tellstream.models import Model
+from tellstream.streams.sqlite.registry import FolderRegistry
 
 
 def probed(release, *options):
@@ -42,3 +47,14 @@ def test_a_one_shot_model_gives_the_same_choices(release):
     now, then = probed(release, "--profile-model", release / "oneshot")[-2:], release.said["probe"]["oneshot"][-2:]
     assert [row["choices"] for row in now] == [{"entry": "Enter"}, {"entry": "Stay"}]
     assert [row["traits"] for row in now] == [pytest.approx(row["traits"], abs=2e-3) for row in then]
+
+
+def test_a_new_shipped_model_keeps_the_communitys_deception_and_brings_the_rest(release, tmp_path, monkeypatch):
+    newer = Model(dict.fromkeys(Model.load(release / "shipped").parts, b"newer") | {"trained-on.json": b"[]"})
+    monkeypatch.setattr(Model, "shipped", lambda: newer)
+    with closing(FolderRegistry(release.copy("serve", tmp_path / "data"))) as registry, registry.writing():
+        taught = registry.get(release.said["serve"]["models"]["serving"])
+        served = registry.adopt(newer)
+    kept = {name for name, part in served.parts.items() if part == taught.parts[name]}
+    assert kept == {"deception.npz", "deception-taught.npz", "trained-on.json"}
+    assert served.parts["acts.npz"] == b"newer"
