@@ -10,9 +10,9 @@ from tellstream.models.base.corpus import LabelledGame, TrainingData
 from tellstream.models.base.history import History
 from tellstream.models.experiments.results import spell
 from tellstream.models.experiments.significance import bootstrap
-from tellstream.models.training.evaluation import mark
 from tellstream.models.training.learner import Learner
 from tellstream.models.training.trainer import Trainer
+from tellstream.models.training.unseen import judge
 from tellstream.schemas.events import Elimination
 from tellstream.streams.corpora import read_games
 from tests.support.corpora import GAMES, SHARED
@@ -35,7 +35,7 @@ def _new_community(start: Model, games: list[LabelledGame]) -> Row:
     learner = Learner(start)
     promoted = [number for number, game in enumerate(games[:_LESSONS], 1) if learner.study(game.history)]
     before, after = (
-        [fmean(moment.auc for moment in mark(game, model).judges["deception"].moments) for game in games[_LESSONS:]]
+        [fmean(moment.auc for moment in judge(game, model).moments) for game in games[_LESSONS:]]
         for model in (start, learner.serving)
     )
     gain = bootstrap(lambda rows: fmean(after[row] - before[row] for row in rows), range(len(before)))

@@ -1,8 +1,5 @@
-"""`tellstream evaluate`: cross-validates by game, or runs a study's experiments."""
+"""`tellstream evaluate`: judges models on labelled games, or runs a study's experiments."""
 
-from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,15 +7,16 @@ import click
 import msgspec
 
 from ...models.experiments.results import Progress, ResultTable
+from ...streams.files import atomic_output
 from .options import Failure
+from .output_files import OutputFile
 from .printing import print_tables, progress_bar
 from .training_options import NO_LABELS, training_options
 
 if TYPE_CHECKING:
-    from ...models.training.evaluation import Marked
+    from ...models.training.evaluation import Evaluation
     from ...models.training.trainer import Trainer
 
-_MOST_ROWS = 12
 _STUDIES = ("werewolf", "restaurant", "context", "tone")
 
 
@@ -26,8 +24,13 @@ _STUDIES = ("werewolf", "restaurant", "context", "tone")
 @training_options
 @click.option("--folds", type=click.IntRange(min=2), default=5, help="How many parts to split the games into.")
 @click.option("--as-is", is_flag=True, help="Judge the model as it is, without fitting anything.")
+@click.option("--leave-out", is_flag=True, help="Judge suspicion in each file by a model fitted on the others alone.")
+@click.option("--learning-curve", is_flag=True, help="Teach each file's games in turn, scoring each one first.")
+@click.option("--orders", type=click.IntRange(1, 1000), default=5, help="How many orders a curve is averaged over.")
+@click.option("--plot", type=OutputFile(".png", ".svg", ".pdf"), metavar="OUT.png", help="Draw the learning curves.")
+@click.option("--judge", "only_judged", multiple=True, metavar="A[,B]", help="Report just these sources.")
 @click.option("--pool", "pools", multiple=True, metavar="A,B", help="Also report these sources together.")
-@click.option("--save-folds", type=click.Path(file_okay=False, path_type=Path), help="Keep each fold's model here.")
+@click.option("--save-folds", type=click.Path(file_okay=False, path_type=Path), help="Keep the fitted models here.")
 @click.option(
     "--study",
     "--paper",
@@ -41,6 +44,11 @@ def command(
     trainer: "Trainer",
     folds: int,
     as_is: bool,
+    leave_out: bool,
+    learning_curve: bool,
+    orders: int,
+    plot: Path | None,
+    only_judged: tuple[str, ...],
     pools: tuple[str, ...],
     save_folds: Path | None,
     studies: tuple[str, ...],
@@ -48,68 +56,50 @@ def command(
 ) -> None:
     """Fit as `train` does on all but one fold of the games, and judge on that fold, for each fold in turn.
 
+    `--leave-out` and `--learning-curve` show how a community that the model has never seen would fare.
     `--paper werewolf` and `--paper restaurant` print those studies' tables for your games.
     """
+    from ...models.training import evaluation
+
+    learning_curve = learning_curve or bool(plot)
+    if sum(map(bool, (as_is, leave_out or learning_curve, studies))) > 1:
+        raise click.UsageError("Give just one of --as-is, --study, and --leave-out or --learning-curve.")
+    groups = evaluation.group(trainer.data.games, pools, only_judged)
     with progress_bar("Evaluating") as progress:
         if studies:
-            tables = [table for study in studies for table in _study(study, trainer, folds, progress)]
+            result = evaluation.Evaluation([it for study in studies for it in _study(study, trainer, folds, progress)])
+        elif as_is:
+            result = evaluation.as_it_is(trainer, groups)
+        elif leave_out or learning_curve:
+            from ...models.training.unseen import as_strangers
+
+            result = as_strangers(trainer, groups, leave_out, orders if learning_curve else 0, progress)
         else:
-            groups = _groups([game.source for game in trainer.data.games], pools)
-            marked, tasks = _as_it_is(trainer) if as_is else _out_of_fold(trainer, folds, save_folds, progress)
-            tables = _report(marked, groups, tasks)
-    if not tables:
+            result = evaluation.by_folds(trainer, groups, folds, progress)
+    if not result.tables:
         raise Failure(NO_LABELS)
-    print_tables(tables, as_json)
+    if result.models and trainer.base_has_seen and not (trainer.from_scratch or leave_out):
+        click.echo("The starting model had seen some of these games, so it was fitted from scratch.", err=True)
+    print_tables(result.tables, as_json)
+    if save_folds:
+        _save(result, save_folds)
+    if plot:
+        _plot(result.curves, plot)
 
 
-def _as_it_is(trainer: "Trainer") -> "tuple[list[Marked], Collection[str]]":
-    from ...models.training.evaluation import mark
-
-    if trainer.base_has_seen:
-        raise Failure("this model was trained on some of these games, so its figures would mean nothing")
-    return [mark(game, trainer.base) for game in trainer.data.games], trainer.wanted
-
-
-def _out_of_fold(
-    trainer: "Trainer", folds: int, save_to: Path | None, progress: Progress
-) -> "tuple[list[Marked], Collection[str]]":
-    """The marks, and the tasks for which they are honest."""
-    from ...models.training.evaluation import cross_validate
-
-    if len(trainer.data.games) < folds:
-        raise Failure(f"{folds} folds need {folds} games or more; give fewer --folds, or --as-is")
-    if trainer.base_has_seen and not trainer.from_scratch:
-        click.echo("The starting model has seen some of these games, so each fold is fitted from scratch.", err=True)
-        trainer = replace(trainer, from_scratch=True)
-    marked, models, fold_of = cross_validate(trainer, folds, progress)
-    if save_to:
-        for number, model in enumerate(models):
-            model.save(save_to / f"fold-{number}")
-        (save_to / "folds.json").write_bytes(msgspec.json.encode(fold_of))
-    return marked, trainer.tasks if trainer.base_has_seen else trainer.wanted
+def _save(result: "Evaluation", folder: Path) -> None:
+    for name, model in result.models.items():
+        model.save(folder / name)
+    if result.fold_of:
+        (folder / "folds.json").write_bytes(msgspec.json.encode(result.fold_of))
 
 
-def _report(marked: "list[Marked]", groups: dict[str, list[str]], tasks: Collection[str]) -> list[ResultTable]:
-    from ...models.training.evaluation import report
+def _plot(curves: list[ResultTable], path: Path) -> None:
+    from ...models.studies.coding.findings import Finding
+    from ..studies.plots import draw
 
-    by_group = defaultdict(list)
-    for game in marked:
-        for name in groups[game.source]:
-            by_group[name].append(game)
-    return report(by_group, tasks)
-
-
-def _groups(sources: list[str], pools: tuple[str, ...]) -> dict[str, list[str]]:
-    """The rows of the report in which each source counts."""
-    # With a file for each game, a row for each would say nothing.
-    apart = len(set(sources)) <= _MOST_ROWS
-    groups = {source: [source if apart else "all"] for source in sources}
-    for pool in pools:
-        for source in pool.split(","):
-            if source not in groups:
-                raise Failure(f"--pool names {source!r}, but the sources are {', '.join(groups)}")
-            groups[source].append(pool)
-    return groups
+    with atomic_output(path) as file:
+        file.write(draw([Finding(curve, "lines") for curve in curves], path.suffix[1:].lower(), titled=True))
 
 
 def _study(name: str, trainer: "Trainer", folds: int, progress: Progress) -> list[ResultTable]:

@@ -37,7 +37,10 @@ class Trainer:
     @cached_property
     def base_has_seen(self) -> bool:
         """If so, none of these games can be held out from a model that starts from `base`."""
-        return not seen_by(self.base).isdisjoint(_fingerprints(self.data.games))
+        return self.has_seen(self.data.games)
+
+    def has_seen(self, games: Sequence[LabelledGame]) -> bool:
+        return not seen_by(self.base).isdisjoint(_fingerprints(games))
 
     @property
     def rebuilds_all(self) -> bool:

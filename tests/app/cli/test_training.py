@@ -8,23 +8,10 @@ import sys
 import pytest
 from support.archives import rows_of, run
 from support.corpora import GAMES, SHARED, needs_shared
-from support.simulated import as_bytes, community_game
+from support.simulated import community_game
+from support.training import archive, tables_of
 
 from tellstream.models import Model
-
-
-def archive(path, games):
-    path.write_bytes(b"\n".join(as_bytes(event for game in games for event in game)))
-    return path
-
-
-def tables_of(*arguments):
-    result = run("evaluate", *arguments, "--json")
-    assert result.exit_code == 0, result.stderr
-    tables = json.loads(result.stdout)["tables"]
-    return {
-        table["title"]: [dict(zip(table["columns"], row, strict=True)) for row in table["rows"]] for table in tables
-    }
 
 
 def auc_of(*arguments):
