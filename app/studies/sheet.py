@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from ...schemas.text import normalised
 from ...streams.files import DEFAULT_ENCODING, suffix_of
 from ...streams.tables import Cell, TableError, column_key, open_table, table_writer
-from ...streams.text import normalised
 
 # What R, Excel, pandas and Stata write for a missing value.
 _MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "."))

@@ -11,7 +11,7 @@ from river import linear_model, optim
 from scipy.special import log_softmax, softmax
 
 from ...schemas.events import ACTS, Label
-from ..base.challenger import Marks
+from ..base.challenger import Marks, clearly_positive
 from ..base.corpus import LabelledGame
 from ..base.history import History, Rerunner
 from ..base.model import Model, pack_arrays
@@ -29,6 +29,7 @@ _REHEARSALS = 6
 _LOSS_ALLOWED = 0.03
 _NEAR_TIE = 0.15
 _PASSES = 3
+_RECORD = 100
 
 
 class _Case(NamedTuple):
@@ -44,6 +45,7 @@ class _Saved(msgspec.Struct):
     format: int
     lessons: int
     weights: list[dict[int, float]]
+    edges: list[float] = []
 
 
 class _Corrector(linear_model.SoftmaxRegression):
@@ -68,11 +70,13 @@ class Challenger:
         self._serving = serving.model
         self._corrector = _Corrector(optim.SGD(_RATE))
         self._lessons = 0
+        self._edges: list[float] = []
+        """For recent lessons: how far the challenger scored the right act above the average act."""
         if saved:
             state = msgspec.msgpack.decode(saved, type=_Saved)
             if state.format != _FORMAT:
                 raise ValueError(f"the act learner's state has format {state.format}; this release reads {_FORMAT}")
-            self._lessons = state.lessons
+            self._lessons, self._edges = state.lessons, state.edges
             for act, row in enumerate(state.weights):
                 self._corrector.weights[act].update(row)
 
@@ -85,6 +89,8 @@ class Challenger:
             return None
         case = _case(heard, ACTS.index(label.act))
         (serving_loss, right), (challenger_loss, _) = _marks([case]), _marks([case], self._corrector)
+        scores = self._corrector.scores(case.words, case.scores)
+        self._edges = [*self._edges, float(scores[case.act] - scores.mean())][-_RECORD:]
         self._learn(case)
         return Marks(serving_loss, challenger_loss, right)
 
@@ -104,6 +110,9 @@ class Challenger:
 
     def keeps_reference(self) -> bool:
         """No fewer lines right than the serving model, and chances nearly as good as before any correction."""
+        # On meaningless labels, a challenger would win just by being less sure of everything.
+        if not clearly_positive(self._edges, 3.0):
+            return False
         cases = self._serving.derived(_reference)
         # A line that is nearly a tie changes sides under any correction, and would block promotions at random.
         decided = [case for case in cases if np.ptp(np.sort(softmax(case.scores))[-2:]) >= _NEAR_TIE]
@@ -122,7 +131,7 @@ class Challenger:
 
     def save(self) -> bytes:
         weights = [dict(self._corrector.weights[act]) for act in range(len(ACTS))]
-        return msgspec.msgpack.encode(_Saved(_FORMAT, self._lessons, weights))
+        return msgspec.msgpack.encode(_Saved(_FORMAT, self._lessons, weights, self._edges))
 
 
 def _case(heard: Heard, act: int) -> _Case:

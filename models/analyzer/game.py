@@ -5,7 +5,7 @@ from typing import Self
 
 from ...schemas.privacy import looks_all_private
 from ...schemas.state import SNAPSHOT_PART, STATE_FORMAT, GameSnapshot, StateRecord
-from ..base.model import Model
+from ..base.model import Model, ModelError
 from .channels import Channels
 from .engine import Engine
 from .expiry import Expiry
@@ -114,12 +114,14 @@ class Game:
     def restore(cls, game_id: str, parts: dict[int, bytes], model_of: Callable[[str], Model]) -> Self:
         try:
             saved = read_snapshot(parts.get(SNAPSHOT_PART, b""))
+            game = cls(game_id, saved.model, None, saved.active_at)
+            if saved.table:
+                game.engine = model_of(saved.model).derived(Engine)
+                game.table = restore_table(saved.table, game.engine)
+        except ModelError:
+            raise
         except ValueError as error:
             raise StateError(f"game {game_id!r} has no readable snapshot: {error}") from None
-        game = cls(game_id, saved.model, None, saved.active_at)
-        if saved.table:
-            game.engine = model_of(saved.model).derived(Engine)
-            game.table = restore_table(saved.table, game.engine)
         game.n, game.reused, game.flagged = saved.n, saved.reused, saved.flagged
         game.private_events, game.public_messages = saved.private_events, saved.public_messages
         game.channels = Channels(

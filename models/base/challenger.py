@@ -4,6 +4,8 @@ Either is shown every public `game_end` and `label`, and neither may keep a play
 """
 
 from collections.abc import Iterable, Sequence
+from math import sqrt
+from statistics import fmean, stdev
 from typing import NamedTuple, Protocol
 
 from .corpus import LabelledGame
@@ -71,6 +73,10 @@ class Refitter(Protocol):
     def refit(self, examples: Sequence[bytes]) -> Refit:
         """The oldest comes first. The same examples give the same result."""
         ...
+
+
+def clearly_positive(values: Sequence[float], standard_errors: float) -> bool:
+    return len(values) > 1 and fmean(values) > standard_errors * stdev(values) / sqrt(len(values)) > 0
 
 
 def study_endings(challenger: Challenger, games: Iterable[LabelledGame], needs: str) -> Parts:

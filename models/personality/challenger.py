@@ -9,7 +9,7 @@ import msgspec
 from river import optim
 
 from ...schemas.events import GameEnd
-from ..base.challenger import Marks
+from ..base.challenger import Marks, clearly_positive
 from ..base.features import format_1
 from ..base.history import History, Rerunner
 from .kernel import HEARD, RATINGS, SIGNS, WORD_BITS
@@ -25,6 +25,7 @@ _SIGN_SCALE = 0.4
 _LEARNING_RATE = 1.0
 _CAUTION = 0.3
 _MAX_CORRECTIONS = 12_000
+_RECORD = 400
 _LOSS: Any = optim.losses.Log()
 
 
@@ -33,6 +34,8 @@ class _Saved(msgspec.Struct):
     corrections: dict[str, dict[int, float]]
     squared_gradients: dict[str, dict[int, float]]
     signs: list[str] = msgspec.field(default_factory=lambda: format_1()["features"]["personality"]["signs"])
+    tallies: dict[str, list[float]] = {}
+    edges: list[float] = []
 
     def by_current_keys(self, table: dict[int, float]) -> dict[int, float]:
         keys = {
@@ -51,6 +54,10 @@ class Challenger:
                 f"the personality challenger's state has format {state.format}; this release reads {_FORMAT}"
             )
         self._serving = serving
+        self._tallies = {rating: state.tallies.get(rating, [1.0, 1.0]) for rating in RATINGS}
+        """How often each rating has been withheld, and given."""
+        self._edges = state.edges
+        """For recent games: how much lower the challenger's loss was than that of a guess from the tallies."""
         self._corrections = {rating: state.by_current_keys(state.corrections.get(rating, {})) for rating in RATINGS}
         self._optimizers: dict[str, Any] = {rating: optim.AdaGrad(_LEARNING_RATE, _CAUTION) for rating in RATINGS}
         for rating, squares in state.squared_gradients.items():
@@ -62,19 +69,25 @@ class Challenger:
         if ends != [len(history) - 1] or not (isinstance(last, GameEnd) and last.ratings):
             return None
         # Everyone is judged before anyone is learned from, since one game's ratings tend to agree.
-        marks, weights, gradients = [], [], []
+        marks, edges, weights, gradients = [], [], [], []
         for portrait in portraits(history, self._serving):
             for rating, (truth, weight) in portrait.targets.items():
                 features, corrections = _features(portrait, rating), self._corrections[rating]
                 served = _log_odds(getattr(portrait.predicted, rating))
                 corrected = served + sum(corrections.get(key, 0.0) * value for key, value in features.items())
                 marks.append(Marks(_LOSS(truth, served), _LOSS(truth, corrected), (served > 0) == truth))
+                withheld, given = self._tallies[rating]
+                edges.append(_LOSS(truth, math.log(given / withheld)) - _LOSS(truth, corrected))
                 weights.append(weight)
                 error = weight * _LOSS.gradient(truth, corrected)
-                gradients.append((rating, {key: error * value for key, value in features.items()}))
-        for rating, gradient in gradients:
+                gradients.append((rating, truth, weight, {key: error * value for key, value in features.items()}))
+        if not marks:
+            return None
+        for rating, truth, weight, gradient in gradients:
+            self._tallies[rating][truth] += weight
             self._step(rating, gradient)
-        return Marks(*(fmean(column, weights) for column in zip(*marks, strict=True))) if marks else None
+        self._edges = [*self._edges, fmean(edges, weights)][-_RECORD:]
+        return Marks(*(fmean(column, weights) for column in zip(*marks, strict=True)))
 
     def _step(self, rating: str, gradient: dict[int, float]) -> None:
         corrections, optimizer = self._corrections[rating], self._optimizers[rating]
@@ -88,8 +101,8 @@ class Challenger:
                 del corrections[key], optimizer.g2[key]
 
     def keeps_reference(self) -> bool:
-        """There is no reference set: unlike a moderator's corrections, ratings are a fair sample of the games."""
-        return True
+        """The reference is a guess. On meaningless ratings, a model that only says less would beat the serving one."""
+        return clearly_positive(self._edges, 2.0)
 
     def parts(self) -> dict[str, bytes]:
         signs, words = no_signs(), no_words()
@@ -106,7 +119,9 @@ class Challenger:
 
     def save(self) -> bytes:
         squares = {rating: dict(optimizer.g2) for rating, optimizer in self._optimizers.items()}
-        return msgspec.msgpack.encode(_Saved(_FORMAT, self._corrections, squares, list(SIGNS)))
+        return msgspec.msgpack.encode(
+            _Saved(_FORMAT, self._corrections, squares, list(SIGNS), self._tallies, self._edges)
+        )
 
 
 def _features(portrait: Portrait, rating: str) -> dict[int, float]:

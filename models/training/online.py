@@ -1,10 +1,9 @@
 """A challenger that learns lesson by lesson, and is judged on each before it learns from it."""
 
-import math
-from statistics import fmean, stdev
+from statistics import fmean
 
 from ..analyzer.engine import Engine
-from ..base.challenger import Challenger
+from ..base.challenger import Challenger, clearly_positive
 from ..base.component import Component
 from ..base.history import History
 from ..base.model import Model
@@ -54,4 +53,4 @@ class OnlineContest(Contest):
 
 
 def _reliably_better(gains: list[float]) -> bool:
-    return len(gains) >= _MIN_LESSONS and fmean(gains) > _STANDARD_ERRORS * stdev(gains) / math.sqrt(len(gains)) > 0
+    return len(gains) >= _MIN_LESSONS and clearly_positive(gains, _STANDARD_ERRORS)

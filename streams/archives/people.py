@@ -2,7 +2,7 @@
 
 import re
 
-from ..text import normalised
+from ...schemas.text import normalised
 from .source import Source
 
 _SPELLINGS_KEPT = 100_000

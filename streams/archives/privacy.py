@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from ..text import normalised
+from ...schemas.text import normalised
 from .source import Source
 
 _WORD = re.compile(r"[^\W\d_]+")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..text import normalised
+from ...schemas.text import normalised
 
 _SEPARATORS = re.compile(r"[\s_.:-]+")
 _NAMES_SUGGESTED = 4

@@ -34,6 +34,8 @@ events = st.one_of(
     _event("join", {"wolves": st.integers(0, 3)}, player=players),
     _event("alias", player=players, name=st.text(min_size=1, max_size=8)),
     _event("action", player=players, action=st.sampled_from(["EAT", "PUTDOWN"]), object=st.just("soup")),
+    _event("edit", of_seq=st.integers(0, 5), player=players, text=texts),
+    _event("delete", of_seq=st.integers(0, 5)),
     _event("label", of=st.integers(0, 3), act=st.just("denial")),
 )
 

@@ -1,18 +1,17 @@
 """Word hashes. Models see a word only as its 32-bit FNV-1a hash, in lower case and without apostrophes."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from itertools import groupby
 
 import numpy as np
 from numba.extending import register_jitable
 
+from ....schemas.text import normalised
 from ..compiled import kernel
 
 SEED = 0x811C9DC5
-# Normalising takes time by the square of a run of combining marks, so a long run is folded in pieces.
-_NON_ASCII = re.compile(r"[^\x00-\x7f]{1,64}")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _PLAIN_PUNCTUATION = str.maketrans(
     {"\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"', "\u2013": "-", "\u2014": "-"}
     | dict.fromkeys("\ufe0f\u200b\u200d\ufeff")
@@ -43,7 +42,7 @@ def prepare(text: str) -> bytes:
 
 
 def _fold(match: re.Match[str]) -> str:
-    return unicodedata.normalize("NFKC", match[0]).casefold().translate(_PLAIN_PUNCTUATION)
+    return normalised("NFKC", match[0]).casefold().translate(_PLAIN_PUNCTUATION)
 
 
 def word_hash(word: str) -> int:

@@ -1,13 +1,14 @@
 """The paper's bag of words: lower case, without stop words or punctuation, stemmed."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
 import snowballstemmer
+
+from ....schemas.text import normalised
 
 NO_LANGUAGE = "none"
 _LISTS = Path(__file__).with_name("data") / "stop_words"
@@ -21,7 +22,7 @@ _LEAST_STOP_SHARE = 0.15
 
 def plain(text: str) -> str:
     """Lower case, with one spelling of each accent and apostrophe."""
-    return unicodedata.normalize("NFKC", text.replace("\u00b4", "'").replace("\u2019", "'")).lower()
+    return normalised("NFKC", text.replace("\u00b4", "'").replace("\u2019", "'")).lower()
 
 
 def words(text: str) -> list[str]:

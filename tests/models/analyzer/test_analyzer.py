@@ -230,3 +230,64 @@ def test_a_model_folder_opens_whole_or_says_why_not(tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps({"format": 99, "version": "", "parts": []}))
     with pytest.raises(ModelError, match="format 99"):
         Model.load(tmp_path)
+
+
+def test_a_join_that_overtakes_the_start_keeps_its_seat_and_its_count():
+    board = play({"type": "join", "player": "fay", "wolves": 2}, {"player": "host", "text": "hi"}, START)[-1][
+        "suspicion"
+    ]
+    assert set(board) == {"fay", *START["players"]}
+    assert sum(board.values()) == pytest.approx(2, abs=1e-4)
+
+
+def test_outsiders_do_not_count_towards_the_limit():
+    hosts = [{"player": f"host{number}", "text": "hi"} for number in range(200)]
+    analyzer, start = Analyzer(), {"type": "game_start", "players": list(range(200)), "wolves": 50}
+    board = play(*hosts, start, {"player": 7, "text": "hi"}, analyzer=analyzer)[-1]["suspicion"]
+    assert (len(board), sum(board.values())) == (200, pytest.approx(50, abs=1e-3))
+    for newcomer in ("host0", "zed"):
+        with pytest.raises(InvalidEvent, match="200 players"):
+            play({"type": "join", "player": newcomer}, analyzer=analyzer)
+
+
+@pytest.mark.parametrize(("kind", "field"), [("game_start", "names"), ("game_start", "parts"), ("game_end", "teams")])
+def test_a_retry_may_order_an_objects_members_otherwise(kind, field):
+    orders = [{"bo": "wolf", "ana": "village"}, {"ana": "village", "bo": "wolf"}]
+    for members in (orders, orders[::-1]):
+        assert play(*({"type": kind, "seq": 0, field: each} for each in members))[1] is None
+
+
+def test_the_usual_synonyms_in_any_case():
+    phase, death, end = play(
+        {"type": "phase", "phase": "DAY"},
+        {"type": "elimination", "player": "bo", "cause": "Lynch", "team": "Mafia"},
+        {"type": "game_end", "teams": {"ana": "town", "kai": "Jester", "dee": "Serial Killer"}},
+    )
+    assert (phase["phase"], death["cause"], death["team"]) == ("day", "vote", "wolf")
+    assert end["teams"] == {"ana": "village", "kai": "other", "dee": "other"}
+
+
+@pytest.mark.parametrize(
+    ("event", "expected"),
+    [
+        (
+            {"game": 7, "seq": 3, "type": "elimination", "player": "bo", "team": "pirates"},
+            "`team` takes other, village, wolf; got 'pirates' (game '7', type 'elimination', seq 3)",
+        ),
+        ({"game": "g", "seq": "x", "text": "x" * 300_000}, "over the limit of 256 KiB (game 'g', type 'message')"),
+        ({"game": [], "seq": 2, "type": "dance"}, "profile, label, game_end; got 'dance' (seq 2)"),
+        ({"game": "g", "type": "label", "of": 0}, "needs `act` or `flags` (game 'g', type 'label')"),
+    ],
+)
+def test_a_rejection_names_the_event_and_what_is_allowed(event, expected):
+    assert str(Analyzer().process(json.dumps(event).encode())).endswith(expected)
+
+
+def test_a_substitute_answers_for_none_of_the_first_holders_rudeness():
+    insults = [{"player": "bo", "text": "shut up you stupid idiot"}] * 5
+
+    def rudeness(substitute):
+        alias = {"type": "alias", "player": "bo", "name": "Fay", "substitute": substitute}
+        return play(START, *insults, alias, {"type": "game_end"})[-1]["personality"]["bo"]["rude"]
+
+    assert rudeness(True) < 0.2 < 0.5 < rudeness(False)

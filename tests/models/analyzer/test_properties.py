@@ -65,10 +65,10 @@ def test_any_batching_through_a_change_log_changes_nothing(game, sizes):
 
 @given(any_game, st.lists(st.tuples(st.integers(0, 40), strategies.events | strategies.starts), min_size=1, max_size=8))
 def test_private_events_change_nothing_and_show_nothing(game, secrets):
-    game = [event for event in game if event.get("type") != "label" and "channel" not in event]
+    game = [event for event in game if event.get("type") not in ("label", "edit") and "channel" not in event]
     noisy = list(game)
     for number, (place, secret) in enumerate(secrets):
-        noisy.insert(place, {**secret, "game": "g", "seq": 1000 + number, "channel": "wolves"})
+        noisy.insert(place, {**secret, "game": "g", "seq": 1000 + number, "of_seq": 999 + number, "channel": "wolves"})
     rows = shown(run(noisy), "n")
     assert [row for row in rows if row["type"] != "private"] == shown(run(game), "n")
     assert all(set(row) == {"game", "seq", "type", "model"} for row in rows if row["seq"] >= 1000)
@@ -102,7 +102,8 @@ def test_retries_are_repeats_and_change_nothing(game, rng):
 
 @given(any_game)
 def test_no_feature_reads_seq(game):
-    assert shown(run([{**event, "seq": 7 - 3 * event["seq"]} for event in game]), "seq") == shown(run(game), "seq")
+    renumbered = [event | {name: 7 - 3 * event[name] for name in {"seq", "of_seq"} & event.keys()} for event in game]
+    assert shown(run(renumbered), "seq", "of_seq") == shown(run(game), "seq", "of_seq")
 
 
 @given(any_game)
