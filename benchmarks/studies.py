@@ -13,7 +13,7 @@ import tellstream.models.base.text
 from tellstream.models.oneshot.hierarchy import CLUSTER_COUNTS, partitions
 from tellstream.models.studies.coding.forest import ForestClassifier, ForestRegressor
 from tellstream.models.studies.coding.messages import Messages, Settings
-from tellstream.models.studies.coding.train import Lesson
+from tellstream.models.studies.coding.train import CodingTask
 from tellstream.models.studies.oneshot.profiler import Profiler
 from tellstream.models.studies.oneshot.splits import Splits
 
@@ -39,7 +39,7 @@ def _texts(count: int, length: int) -> list[str]:
 def _coding(count: int) -> list[Row]:
     texts, rng = _texts(count, 20), random.Random(1)
     levels = [min(3, text.count("ing") // 2 + (rng.random() < 0.3)) for text in texts]
-    lesson = Lesson(Messages(texts, list(map(str, levels))), Settings("english"))
+    lesson = CodingTask(Messages(texts, list(map(str, levels))), Settings("english"))
     counts = lesson.counts[:, np.flatnonzero(lesson.counts.sum(axis=0) >= 5)]
     ForestClassifier(1).fit(counts, levels).predict(counts)
     rows = []

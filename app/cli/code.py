@@ -22,7 +22,7 @@ from ..studies.options import (
 from .options import FOLDER, Command, Failure
 
 if TYPE_CHECKING:
-    from ...models.studies.coding.train import Lesson
+    from ...models.studies.coding.train import CodingTask
     from ..studies.coded_sheet import CodedSheet
 
 # Below this many messages times runs, starting other processes takes longer than it saves.
@@ -83,17 +83,17 @@ def _read(options: dict[str, Any], needs_labels: bool = True) -> "CodedSheet":
     return CodedSheet(options["path"], layout, options["encoding"], needs_labels=needs_labels)
 
 
-def _lesson(sheet: "CodedSheet", options: dict[str, Any]) -> "Lesson":
+def _lesson(sheet: "CodedSheet", options: dict[str, Any]) -> "CodingTask":
     messages = sheet.messages()
 
     from ...models.studies.coding.messages import Settings
     from ...models.studies.coding.tokens import language_called, recognise_language, words
-    from ...models.studies.coding.train import Lesson
+    from ...models.studies.coding.train import CodingTask
 
     language = language_called(options["language"]) if options["language"] else recognise_language(messages.texts)
     listed = [*options["stop_words"], *(options["stop_words_file"] or ())]
     rest = {name: options[name] for name in ("method", "min_count", "trees", "folds", "seed") if name in options}
-    return Lesson(messages, Settings(language, sorted(set(words(" ".join(listed)))), **rest))
+    return CodingTask(messages, Settings(language, sorted(set(words(" ".join(listed)))), **rest))
 
 
 @command.command()

@@ -20,7 +20,7 @@ from .challenger import Challenger
 from .context_kernel import CUE_COUNT, CUE_VALUES
 from .kernel import Weights
 from .listening import listen
-from .material import Lesson, Texts, labelled_lessons, noise_lessons, own_lessons, taught_lessons, written_lessons
+from .material import TaughtLine, Texts, labelled_lessons, noise_lessons, own_lessons, taught_lessons, written_lessons
 from .weights import FEATURES, NO_CORRECTIONS, PART
 
 EVALUATION_ONLY = ("mrda", "oasis", "multicat")
@@ -97,7 +97,7 @@ class _Course:
         self.chances: list[np.ndarray] = []
         self._rng = random.Random(0)
 
-    def add(self, lessons: list[Lesson], retyped_share: float) -> np.ndarray:
+    def add(self, lessons: list[TaughtLine], retyped_share: float) -> np.ndarray:
         """Adds the lessons, and a retyped copy of some. Returns their numbers."""
         first = len(self.features)
         for said, chances in lessons:

@@ -29,7 +29,7 @@ _NO_NAMES = empty_keys(0)
 _NOISE_LINES = 700
 
 
-class Lesson(NamedTuple):
+class TaughtLine(NamedTuple):
     said: Said
     chances: np.ndarray
     """For each act."""
@@ -43,8 +43,8 @@ class _Labels(msgspec.Struct):
     """A digit for each key: the act's index."""
 
 
-def certain(said: Said, act: int) -> Lesson:
-    return Lesson(said, np.eye(len(ACTS), dtype=np.float32)[act])
+def certain(said: Said, act: int) -> TaughtLine:
+    return TaughtLine(said, np.eye(len(ACTS), dtype=np.float32)[act])
 
 
 def _alone(text: str) -> Said:
@@ -71,7 +71,7 @@ def written_for_training() -> list[LabelledGame]:
     return [game for file in sorted((DATA / "written").glob("*.txt")) for game in written_games(file)]
 
 
-def own_lessons(game: LabelledGame) -> list[Lesson]:
+def own_lessons(game: LabelledGame) -> list[TaughtLine]:
     return [certain(said, ACTS.index(game.acts[said.n])) for said in said_in(game.history, game.acts)]
 
 
@@ -105,11 +105,11 @@ def _text_corpora(folder: Path) -> Iterator[tuple[str, dict[int, str]]]:
             yield "goemotions", dict(enumerate(row.partition("\t")[0] for row in rows))
 
 
-def written_lessons() -> list[Lesson]:
+def written_lessons() -> list[TaughtLine]:
     return [lesson for game in written_for_training() for lesson in own_lessons(game)]
 
 
-def labelled_lessons(texts: Texts) -> list[Lesson]:
+def labelled_lessons(texts: Texts) -> list[TaughtLine]:
     """The extra labels on corpus text."""
     lessons = []
     for labels in msgspec.json.Decoder(_Labels).decode_lines((DATA / "labels.jsonl").read_bytes()):
@@ -118,13 +118,13 @@ def labelled_lessons(texts: Texts) -> list[Lesson]:
     return lessons
 
 
-def noise_lessons() -> list[Lesson]:
+def noise_lessons() -> list[TaughtLine]:
     """Generated lines of the act `other`, which is too rare and too varied to learn from real ones alone."""
     rng = random.Random(0)
     return [certain(_alone(gibberish(rng)), ACTS.index("other")) for _ in range(_NOISE_LINES)]
 
 
-def taught_lessons(texts: Texts) -> list[Lesson]:
+def taught_lessons(texts: Texts) -> list[TaughtLine]:
     """The teacher's labels. A row is one sentence of a line, or with `sentence` -1 the whole line."""
     if not TAUGHT.exists():
         return []
@@ -140,5 +140,5 @@ def taught_lessons(texts: Texts) -> list[Lesson]:
         for row in rows:
             if (said := found.get(key[row])) and sentence[row] < len(parts := sentences(said.text)):
                 text = said.text if sentence[row] < 0 else parts[sentence[row]]
-                lessons.append(Lesson(said._replace(text=text), chances[row]))
+                lessons.append(TaughtLine(said._replace(text=text), chances[row]))
     return lessons

@@ -15,7 +15,7 @@ from ...experiments.runner import OutOfFold, cross_validate, learning_curve
 from ...experiments.significance import PermutationTest, permutation_test, with_interval
 from . import agreement, token_tables
 from .findings import Finding, Findings
-from .train import Lesson
+from .train import CodingTask
 
 Stage = Callable[[str], AbstractContextManager[Progress]]
 """Opens a progress bar with a name."""
@@ -41,7 +41,7 @@ class Contender(NamedTuple):
     as_codes: Callable[[OutOfFold], OutOfFold]
 
 
-def contenders(lesson: Lesson) -> dict[str, Contender]:
+def contenders(lesson: CodingTask) -> dict[str, Contender]:
     """The method that the settings name comes first."""
     truth, levels, found = lesson.messages.truth, lesson.messages.levels, {}
     if lesson.settings.method == "blend":
@@ -54,7 +54,7 @@ def contenders(lesson: Lesson) -> dict[str, Contender]:
     return found
 
 
-def evaluate(lesson: Lesson, effort: Effort, stage: Stage = lambda name: nullcontext(no_progress)) -> Findings:
+def evaluate(lesson: CodingTask, effort: Effort, stage: Stage = lambda name: nullcontext(no_progress)) -> Findings:
     messages, models = lesson.messages, contenders(lesson)
     chosen = next(iter(models))
     if effort.quick:
@@ -112,7 +112,7 @@ def _defined(figure: float) -> float | None:
 
 
 def _summary(
-    lesson: Lesson, results: dict[str, OutOfFold], figures: dict[str, dict[str, Any]], majority: float
+    lesson: CodingTask, results: dict[str, OutOfFold], figures: dict[str, dict[str, Any]], majority: float
 ) -> Finding:
     groups, kept = lesson.messages.groups, len(token_tables.kept_tokens(lesson))
     rows: list[list[Cell]] = [
@@ -130,7 +130,7 @@ def _summary(
 
 
 def _by_training_size(
-    lesson: Lesson, models: dict[str, Contender], results: dict[str, OutOfFold], effort: Effort, stage: Stage
+    lesson: CodingTask, models: dict[str, Contender], results: dict[str, OutOfFold], effort: Effort, stage: Stage
 ) -> Finding:
     sizes, accuracies = [], []
     for name, (estimator, rows, labels, as_codes) in models.items():
@@ -148,7 +148,7 @@ def _by_training_size(
 
 
 def _permutation_tests(
-    lesson: Lesson, models: dict[str, Contender], effort: Effort, stage: Stage
+    lesson: CodingTask, models: dict[str, Contender], effort: Effort, stage: Stage
 ) -> dict[str, PermutationTest]:
     # Tokens that are rare in all the messages are rare in every fold, and would only slow each round.
     counts, tests = lesson.counts[:, np.sort(token_tables.kept_tokens(lesson))], {}

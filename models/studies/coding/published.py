@@ -10,7 +10,7 @@ from ...experiments.runner import cross_validate
 from .evaluation import CLASSIFIER, REGRESSOR, contenders
 from .findings import Finding
 from .messages import Messages, Settings
-from .train import Lesson
+from .train import CodingTask
 
 _MESSAGES = 851
 TEXT, GAME, LEVEL, PAYOFF, LABEL = COLUMNS = ("message", "game", "lower.lvl", "salience.payoff.x", "salience.label.x")
@@ -28,7 +28,7 @@ def beside_the_paper(column: Callable[[str], Sequence[str]], seed: int) -> Findi
 
     def right(label: str, model: str = CLASSIFIER, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         messages = Messages(texts[rows].tolist(), np.array(column(label))[rows].tolist(), games[rows].tolist())
-        lesson = Lesson(messages, replace(_SETTINGS, seed=seed))
+        lesson = CodingTask(messages, replace(_SETTINGS, seed=seed))
         estimator, counts, labels, as_codes = contenders(lesson)[model]
         result = as_codes(cross_validate(estimator, counts, labels, lesson.folds))
         return result.truth == result.predicted

@@ -7,19 +7,19 @@ from scipy import stats
 
 from ...experiments.results import Cell, ResultTable
 from .findings import Finding
-from .train import Lesson
+from .train import CodingTask
 
 _IMPORTANT, _COMMONEST, _REGRESSED, _SHOWN = 30, 10, 100, 10
 _SIGNIFICANCE = 0.05
 
 
-def kept_tokens(lesson: Lesson) -> np.ndarray:
+def kept_tokens(lesson: CodingTask) -> np.ndarray:
     """Those that pass the rare-token cut, commonest first."""
     totals = lesson.counts.sum(axis=0)
     return np.argsort(-totals, kind="stable")[: np.count_nonzero(totals >= lesson.settings.min_count)]
 
 
-def importance(lesson: Lesson) -> Finding:
+def importance(lesson: CodingTask) -> Finding:
     messages = lesson.messages
     forests = {"classifier": lesson.classifier("forest")[0].fit(lesson.counts, messages.truth)}
     if messages.levels is not None:
@@ -31,7 +31,7 @@ def importance(lesson: Lesson) -> Finding:
     return Finding(ResultTable("Token importance (%)", ["token", *forests], rows, note, decimals=1), "bars")
 
 
-def commonest(lesson: Lesson) -> Finding:
+def commonest(lesson: CodingTask) -> Finding:
     kept, rows = kept_tokens(lesson), []
     for place, code in enumerate(lesson.messages.codes):
         members = np.flatnonzero(lesson.messages.truth == place)
@@ -41,7 +41,7 @@ def commonest(lesson: Lesson) -> Finding:
     return Finding(ResultTable("Commonest tokens of each code", ["code", "messages", "tokens and counts"], rows))
 
 
-def regressions(lesson: Lesson) -> Finding:
+def regressions(lesson: CodingTask) -> Finding:
     """Each of the commonest tokens alone, fitted on 70% of the messages and checked on the rest."""
     messages, tokens = lesson.messages, kept_tokens(lesson)[:_REGRESSED]
     folds = messages.folds(10, lesson.settings.seed)

@@ -19,7 +19,7 @@ from .messages import Messages, Method, Settings
 from .tokens import Stems
 
 
-class Lesson:
+class CodingTask:
     """Coded messages, read once for every model that learns from them."""
 
     def __init__(self, messages: Messages, settings: Settings) -> None:

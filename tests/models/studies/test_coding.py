@@ -16,7 +16,7 @@ from tellstream.models.studies.coding.coder import Coder
 from tellstream.models.studies.coding.forest import ForestClassifier, ForestRegressor
 from tellstream.models.studies.coding.messages import Messages, Settings
 from tellstream.models.studies.coding.tokens import Stems, recognise_language
-from tellstream.models.studies.coding.train import Lesson
+from tellstream.models.studies.coding.train import CodingTask
 
 TEXTS = [f"{who} {verb} the {what}" for who in ("we", "they") for verb in ("take", "fear") for what in "abcdefgh"]
 LABELS = ["10" if text.startswith("they") else "9" if "take" in text else "-1" for text in TEXTS]
@@ -24,7 +24,7 @@ LABELS = ["10" if text.startswith("they") else "9" if "take" in text else "-1" f
 
 @cache
 def lesson(method, stop_words=()):
-    return Lesson(Messages(TEXTS, LABELS), Settings("english", stop_words, method, min_count=3, trees=20))
+    return CodingTask(Messages(TEXTS, LABELS), Settings("english", stop_words, method, min_count=3, trees=20))
 
 
 @cache
@@ -89,7 +89,7 @@ def test_a_saved_coder_equals_the_estimator_that_was_evaluated(method):
 
 def test_a_held_out_message_teaches_nothing():
     def held_out_chances(last):
-        taught = Lesson(Messages([*TEXTS, "they take a", last], [*LABELS, "9", "9"]), Settings("english"))
+        taught = CodingTask(Messages([*TEXTS, "they take a", last], [*LABELS, "9", "9"]), Settings("english"))
         estimator, rows = taught.classifier("blend")
         return estimator.fit(rows[:-2], taught.messages.truth[:-2]).predict_proba(rows[[-2]])
 
