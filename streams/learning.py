@@ -36,7 +36,7 @@ class LessonStore(Protocol):
     def registry(self) -> ModelRegistry: ...
 
     def lessons(self) -> AsyncGenerator[Lesson | None, None]:
-        """Those since the last commit, in order. While it waits for more, it gives None every second or so."""
+        """Those since the last commit, in order. Once it has caught up, it gives None every second or so."""
         ...
 
     def predictions(self, lesson: Lesson) -> list[bytes]:

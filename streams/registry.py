@@ -11,7 +11,6 @@ model, but its line begins with the components that had been taught on the last 
 **Which versions stay.** Every line's founder and head, the last few that served, and any that a game still needs.
 """
 
-import hashlib
 import time
 from collections.abc import Iterable, Mapping, MutableMapping
 from itertools import groupby
@@ -101,23 +100,20 @@ class ModelRegistry:
     def put(self, model: Model) -> None:
         """Keeps a version. A part that several versions share is stored once."""
         self._loaded[model.version] = model
-        digests = {name: hashlib.sha256(data).hexdigest() for name, data in model.parts.items()}
-        for name, digest in digests.items():
+        for name, digest in model.digests.items():
             if f"part/{digest}" not in self._store:
                 self._store[f"part/{digest}"] = model.parts[name]
         if f"version/{model.version}" not in self._store:
             self._write("format", REGISTRY_FORMAT)
-            self._write(f"version/{model.version}", digests)
+            self._write(f"version/{model.version}", model.digests)
 
     def get(self, version: str) -> Model:
         """Give this to the analyzer as `versions`. While a model is in use, every call returns the same object."""
         if model := self._loaded.get(version):
             return model
-        digests = self._digests(version)
+        digests = self.digests(version)
         in_memory = {
-            digest: other.parts[name]
-            for other in list(self._loaded.values())
-            for name, digest in (self._read(f"version/{other.version}", dict[str, str]) or {}).items()
+            digest: other.parts[name] for other in list(self._loaded.values()) for name, digest in other.digests.items()
         }
         model = Model(
             {name: in_memory.get(key) or self._store.get(f"part/{key}", b"") for name, key in digests.items()}
@@ -133,7 +129,7 @@ class ModelRegistry:
 
     def activate(self, version: str, reason: str) -> None:
         """Makes a kept version serve: a promotion or a rollback. Running games keep theirs."""
-        self._digests(version)
+        self.digests(version)
         # Later than any other, even if the clock is coarse or was set back.
         now = max([time.time_ns(), *(int(name) + 1 for name in self._names("activation/"))])
         self._write(f"activation/{now:020}", Activation(version, self.serving(), reason, now / 1e9))
@@ -147,6 +143,11 @@ class ModelRegistry:
 
     def versions(self) -> list[str]:
         return self._names("version/")
+
+    def digests(self, version: str) -> dict[str, str]:
+        if (digests := self._read(f"version/{version}", dict[str, str])) is None:
+            raise ModelError(f"there is no model version {version!r}; `tellstream models` lists them")
+        return digests
 
     def retired_versions(self) -> set[str]:
         """Those that no new game can get and no rollback is likely to want."""
@@ -164,7 +165,7 @@ class ModelRegistry:
                 del self._store[f"activation/{name}"]
         for version in versions:
             del self._store[f"version/{version}"]
-        needed = {digest for version in self.versions() for digest in self._digests(version).values()}
+        needed = {digest for version in self.versions() for digest in self.digests(version).values()}
         for digest in set(self._names("part/")) - needed:
             del self._store[f"part/{digest}"]
 
@@ -202,11 +203,6 @@ class ModelRegistry:
 
     def _current_line(self) -> str | None:
         return self._line or self._read("line", str)
-
-    def _digests(self, version: str) -> dict[str, str]:
-        if (digests := self._read(f"version/{version}", dict[str, str])) is None:
-            raise ModelError(f"there is no model version {version!r}; `tellstream models` lists them")
-        return digests
 
     def _names(self, prefix: str) -> list[str]:
         return sorted(name.removeprefix(prefix) for name in self._store if name.startswith(prefix))

@@ -33,9 +33,10 @@ class Model:
 
     def __init__(self, parts: Mapping[str, bytes]) -> None:
         self.parts: Mapping[str, bytes] = dict(sorted(parts.items()))
+        self.digests: Mapping[str, str] = {name: hashlib.sha256(data).hexdigest() for name, data in self.parts.items()}
         digest = hashlib.sha256()
-        for name, data in self.parts.items():
-            digest.update(_inside(name).encode() + b"\0" + hashlib.sha256(data).digest())
+        for name, of_part in self.digests.items():
+            digest.update(_inside(name).encode() + b"\0" + bytes.fromhex(of_part))
         self.version = digest.hexdigest()[:12]
         self._derived: dict[Callable[..., Any], Any] = {}
 
@@ -99,6 +100,10 @@ class Model:
         if build not in self._derived:
             self._derived[build] = build(self)
         return self._derived[build]
+
+    def drop_derived(self) -> None:
+        """Frees what `derived` has built, once nothing else uses it."""
+        self._derived = {}
 
 
 def pack_arrays(**arrays: Any) -> bytes:

@@ -12,6 +12,7 @@ from ..deception.component import Deception
 
 _SEEN_PART = "trained-on.json"
 _DISTINCTIVE_TALK = 100
+_DECEPTION_0_1_0 = "eb9deb33820ebeccd6ddaeb5e72626f8af248d3e0d16e6d5d1cec40ab2451813"
 
 
 def fingerprint(texts: Iterable[str]) -> str | None:
@@ -54,8 +55,14 @@ def counting(component: type[Component], lessons: int) -> Parts:
 
 
 def is_stranger(model: Model) -> bool:
-    """Whether its suspicion comes from the shipped weights alone, which know nothing of the user's community."""
-    return parts_of(model, Deception) == parts_of(Model.shipped(), Deception)
+    """Whether its suspicion comes from shipped weights alone, which know nothing of the user's community."""
+    return are_strangers(model.digests)
+
+
+def are_strangers(digests: Mapping[str, str]) -> bool:
+    """The same, from a model's `digests`."""
+    shipped = {digest for name, digest in Model.shipped().digests.items() if Deception.owns(name)}
+    return {digest for name, digest in digests.items() if Deception.owns(name)} <= {*shipped, _DECEPTION_0_1_0}
 
 
 def upgrade(taught: Model, before: Model, after: Model) -> tuple[Model, list[str]]:

@@ -1,7 +1,8 @@
 """A challenger that is fitted afresh, from time to time, on the community's latest games."""
 
+import math
 from collections.abc import Container, Mapping
-from statistics import fmean
+from statistics import fmean, stdev
 
 from msgspec.structs import replace
 
@@ -58,7 +59,7 @@ class RefitContest(Contest):
             size -= len(self._examples.pop(self._name(record.kept.pop(0))))
         if self._games_to_go(drifted) > 0:
             return None
-        return self._refit(self._refitter, prior)
+        return self._refit(self._refitter, serving, prior)
 
     def _games_to_go(self, drifted: bool = False) -> int:
         record = self.record
@@ -66,17 +67,20 @@ class RefitContest(Contest):
         judged = sum(kept.loss is not None for kept in record.kept)
         return max(record.refitted_at + wait - record.serial, _FEWEST_GAMES - judged)
 
-    def _refit(self, refitter: Refitter, prior: Model) -> Win | None:
+    def _refit(self, refitter: Refitter, serving: Model, prior: Model) -> Win | None:
         record, component = self.record, self.component
         record.refitted_at = record.serial
         refit = refitter.refit([self._examples[self._name(kept)] for kept in record.kept])
         pairs = list(zip(record.kept, refit.losses, strict=True))
         gains = [kept.loss - loss for kept, loss in pairs if kept.loss is not None]
         record.refit_loss = fmean(refit.losses[-RECENT:])
+        # Weights taught by release 0.1.0 may rest on far more games than are kept here, so luck must not unseat them.
+        inherited = not lessons_in(serving, component) and parts_of(serving, component) != parts_of(prior, component)
+        margin = 2 * stdev(gains) / math.sqrt(len(gains)) if inherited else 0.0
         if not refit.beats_guess:
             record.held_back = "it could not yet be told apart from guessing"
-        elif fmean(gains) <= 0:
-            record.held_back = "it did no better than the serving model"
+        elif fmean(gains) <= margin:
+            record.held_back = "it did not beat the serving model"
         else:
             record.held_back = None
             for kept, loss in pairs:

@@ -46,7 +46,9 @@ class TopicLessons:
             (self._settings.predictions, number): min(offset, self._learned.get(number, 0))
             for number, offset in self._histories.positions().items()
         }
-        yield None
+        caught_up = False
+        self._drop_forgotten()
+        self._show()
         async with aclosing(follow(self._settings, start, rejected=False)) as batches:
             async for batch in batches:
                 headed = [(it, _decode_head(it.value)) for it in batch.predictions if it.key not in self._forgotten]
@@ -57,7 +59,10 @@ class TopicLessons:
                         self._learned[record.partition] = record.offset + 1
                         yield Lesson(record.key.decode(), head.n)
                 self._status.metrics.lag.set(batch.lag)
-                yield None
+                if batch.predictions:
+                    self._status.progressed()
+                if caught_up := caught_up or not batch.lag:
+                    yield None
 
     def predictions(self, lesson: Lesson) -> list[bytes]:
         return self._histories.up_to(lesson.game.encode(), lesson.n)
@@ -66,16 +71,22 @@ class TopicLessons:
     async def committing(self) -> AsyncIterator[None]:
         registry = self.registry
         await registry.refresh()
-        forgotten = {game.encode() for game in registry.forgotten_games()}
-        self._histories.drop(forgotten - self._forgotten)
-        self._forgotten = forgotten
+        self._drop_forgotten()
         yield
         if registry.mirror.get(_POSITIONS, b"{}") != (positions := msgspec.json.encode(self._learned)):
             registry.mirror[_POSITIONS] = positions
         await registry.save(self._writer)
+        self._show()
+
+    def _drop_forgotten(self) -> None:
+        forgotten = {game.encode() for game in self.registry.forgotten_games()}
+        self._histories.drop(forgotten - self._forgotten)
+        self._forgotten = forgotten
+
+    def _show(self) -> None:
         self._status.progressed()
-        self._status.metrics.show_model(registry.serving() or "")
-        self._status.metrics.show_standings(registry.standings())
+        self._status.metrics.show_model(self.registry.serving() or "")
+        self._status.metrics.show_standings(self.registry.standings())
 
     async def still_used(self, versions: set[str]) -> set[str]:
         used = self._histories.versions()

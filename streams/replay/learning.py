@@ -89,6 +89,8 @@ class LearningReplayer(Replayer):
         return outcomes
 
     def _promote(self, promotion: Promotion) -> None:
+        # Every version is kept for the games that began with it, and unpacked it is many times its size.
+        self.analyzer.model.drop_derived()
         self.analyzer.model = self.versions[promotion.version] = self.learner.serving
         self._on_promotion(promotion)
 

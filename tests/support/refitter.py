@@ -26,13 +26,14 @@ class _Refitter:
     def refit(self, examples):
         self._dials.fitted.append(list(examples))
         games = self._prior + len(examples)
-        return Refit({"tally.txt": b"%d" % games}, [self._dials.harm + 1 / games] * len(examples), self._dials.real)
+        losses = [self._dials.harm + 1 / games + self._dials.luck * (-1) ** place for place in range(len(examples))]
+        return Refit({"tally.txt": b"%d" % games}, losses, self._dials.real)
 
 
 @pytest.fixture
 def tally(monkeypatch):
     """Makes it the only component that learns. Gives its dials, and in `fitted` the examples of each refit."""
-    dials = SimpleNamespace(size=1, harm=0.0, real=True, fitted=[])
+    dials = SimpleNamespace(size=1, harm=0.0, luck=0.0, real=True, fitted=[])
 
     class Tally(Component):
         name = "tally"

@@ -36,7 +36,7 @@ def test_a_refit_must_beat_a_guess_and_the_serving_model(learner, tally):
     # Still far better than the model that scored those games at the time, but not than the one that serves.
     tally.harm = 0.1
     assert teach(learner, range(13, 30)) == []
-    assert "no better" in learner.standings()[0].held_back
+    assert "did not beat" in learner.standings()[0].held_back
 
 
 def test_a_rollback_holds_for_ten_games_and_keeps_the_examples(learner, tally):
@@ -69,3 +69,9 @@ def test_a_forgotten_game_reaches_no_later_refit_and_is_named_nowhere(learner, t
     assert not {b"g3", b"g4"} & {*tally.fitted[0]}
     erased = NotCounted("it was deleted, or one of its players was erased", 2)
     assert learner.standings()[0].not_counted == [NotCounted("no teams", 2, ["g98"]), erased]
+
+
+def test_weights_taught_by_an_earlier_release_yield_only_to_a_clear_gain(tally):
+    tally.luck = 0.05
+    learner = Learner(Model.shipped().with_parts({"tally.txt": b"7"}), prior=Model.shipped())
+    assert teach(learner, range(1, 15)) == [12, 14]
