@@ -17,10 +17,12 @@ from ...models.analyzer.analyzer import Analyzer
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
 from ..kafka.cluster import together
-from ..kafka.partition import BATCH, FORWARDED, Partition
+from ..kafka.internals import mend_fetches, read_committed
+from ..kafka.partition import Partition
+from ..kafka.reader import BATCH
 from ..kafka.settings import KafkaSettings
 from ..kafka.status import Status
-from ..kafka.supervisor import Crew
+from ..kafka.supervisor import Supervisor
 from ..metrics import Metrics
 
 # If Faust delivers nothing for this long though events are waiting, it has skipped them.
@@ -34,6 +36,7 @@ class _Delivery(NamedTuple):
     offset: int
     timestamp: int
     value: bytes | None
+    headers: Any
 
 
 class _Inbox:
@@ -51,13 +54,12 @@ class _Inbox:
     def put(self, message: Any) -> None:
         self._delivered_up_to = message.offset + 1
         self._arrived.set()
-        # Faust reads uncommitted records, and a forwarded event's transaction may yet be aborted.
-        if len(self._deliveries) < 2 * BATCH and FORWARDED not in dict(message.headers or ()):
-            at = round(message.timestamp * 1000)
-            self._deliveries.append(_Delivery(message.topic, message.partition, message.offset, at, message.value))
+        if len(self._deliveries) < 2 * BATCH:
+            place = (message.topic, message.partition, message.offset)
+            self._deliveries.append(_Delivery(*place, round(message.timestamp * 1000), message.value, message.headers))
 
     async def step(self, partition: Partition) -> int:
-        reader, place = partition.reader, partition.place
+        reader = partition.reader
         if self._delivered_up_to <= partition.offset and not self._overdue(partition):
             self._arrived.clear()
             with suppress(TimeoutError):
@@ -67,16 +69,14 @@ class _Inbox:
         if records:
             self._waiting_since = time.monotonic()
         elif self._delivered_up_to > offset or self._overdue(partition):
-            reader.resume(place)
-            records, offset = await partition.read(offset)
+            records, offset = await reader.read(offset)
             self._metrics.reread.inc(len(records))
-        reader.pause(place)
-        # No event may be left to recompute: that reads only committed records, which is not quite what Faust gave.
-        await partition.advance(records, offset, snapshot=bool(records))
+        reader.pause()
+        await partition.commit(records, offset)
         if time.monotonic() - self._looked_at > _LOOK_SECONDS:
             if self._end <= offset:
                 self._waiting_since = time.monotonic()
-            self._end, self._looked_at = (await reader.end_offsets([place]))[place], time.monotonic()
+            self._end, self._looked_at = await reader.end(), time.monotonic()
         return max(0, self._end - offset)
 
     def _overdue(self, partition: Partition) -> bool:
@@ -91,25 +91,41 @@ class _Inbox:
         return run
 
 
-class _CrewService(faust.Service):
+class _SupervisorService(faust.Service):
     """Starts before the app's consumer, so that the topics exist when Faust subscribes."""
 
-    def __init__(self, crew: Crew, model: Model) -> None:
+    def __init__(self, app: faust.App, supervisor: Supervisor, model: Model) -> None:
         super().__init__()
-        self._crew = crew
+        self._app = app
+        self._supervisor = supervisor
         self._model = model
         self._running: asyncio.Task[None] | None = None
 
     async def on_start(self) -> None:
+        adapt_consumer(self._app)
         # The first line loads the kernels, which would otherwise hold up the app's other agents.
         await asyncio.to_thread(Analyzer(self._model).analyze, {"game": "warm-up", "player": "a", "text": "hi"})
-        running = self._running = asyncio.create_task(self._crew.run())
-        await together(self._crew.ready.wait(), _outcome(running))
+        running = self._running = asyncio.create_task(self._supervisor.run())
+        await together(self._supervisor.ready.wait(), _outcome(running))
         self.add_future(_outcome(running))
 
     async def on_stop(self) -> None:
         if self._running and self._running.cancel():
             await asyncio.wait([self._running])
+
+
+def adapt_consumer(app: Any) -> None:
+    """Makes the app read only committed records, and get past any header. Faust has a setting for neither."""
+    thread = app.consumer._thread
+    create = thread._create_worker_consumer
+
+    def create_adapted(*arguments: Any, **options: Any) -> Any:
+        consumer = create(*arguments, **options)
+        read_committed(consumer)
+        mend_fetches(consumer)
+        return consumer
+
+    thread._create_worker_consumer = create_adapted
 
 
 async def _outcome(task: asyncio.Task[None]) -> None:
@@ -127,29 +143,30 @@ def add_agent(
 ) -> Any:
     """Makes `app` a tellstream worker, and returns the agent. `settings` must name the app's own cluster.
 
-    The app's processes must be the only workers on `settings.prefix`. Pass a `status` to read its health and metrics.
+    The app's processes must be the only workers on `settings.prefix`, and will read only committed records on any
+    topic. Pass a `status` to read its health and metrics.
     """
     model = model or Model.shipped()
     feed = Feed(settings, model, expiry or Expiry(), status or Status())
-    app.add_dependency(_CrewService(feed.crew, model))
+    app.add_dependency(_SupervisorService(app, feed.supervisor, model))
     return feed.attach(app)
 
 
 class Feed:
-    """A crew that takes its partitions and events from a Faust app."""
+    """A supervisor that takes its partitions and events from a Faust app."""
 
     def __init__(self, settings: KafkaSettings, model: Model, expiry: Expiry, status: Status) -> None:
         self._topic = settings.events
         self._inboxes: dict[int, _Inbox] = defaultdict(lambda: _Inbox(status.metrics))
-        self.crew = Crew(settings, model, expiry, status, self._step)
+        self.supervisor = Supervisor(settings, model, expiry, status, self._step)
 
     def attach(self, app: faust.App) -> Any:
         async def revoked(*_: Any, **__: Any) -> None:
-            self.crew.unsettle()
+            self.supervisor.unsettle()
 
         async def assigned(*arguments: Any, **_: Any) -> None:
             _app, places = arguments
-            self.crew.assign(place.partition for place in places if place.topic == self._topic)
+            self.supervisor.assign(place.partition for place in places if place.topic == self._topic)
 
         async def analyse(stream: Any) -> None:
             """Hands tellstream's events to the analyzer."""
@@ -163,4 +180,4 @@ class Feed:
         return app.agent(events, name=f"{self._topic}.analyse")(analyse)
 
     async def _step(self, partition: Partition) -> int:
-        return await self._inboxes[partition.place.partition].step(partition)
+        return await self._inboxes[partition.reader.place.partition].step(partition)

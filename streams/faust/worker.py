@@ -7,11 +7,12 @@ import faust
 
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
-from ..kafka.cluster import close_quickly, connect, persist, together
+from ..kafka.cluster import connect, persist, together
+from ..kafka.internals import close_quickly
 from ..kafka.membership import HEARTBEAT_SECONDS, SESSION_SECONDS
 from ..kafka.settings import KafkaSettings, Outage
 from ..kafka.status import Status
-from .agent import Feed
+from .agent import Feed, adapt_consumer
 
 
 async def work(settings: KafkaSettings, model: Model, expiry: Expiry, status: Status) -> None:
@@ -21,23 +22,24 @@ async def work(settings: KafkaSettings, model: Model, expiry: Expiry, status: St
     feed = Feed(settings, model, expiry, status)
 
     async def run_app() -> None:
-        await feed.crew.ready.wait()
+        await feed.supervisor.ready.wait()
         await connect(settings)
         with tempfile.TemporaryDirectory() as folder:
             app = _new_app(settings, folder)
             feed.attach(app)
+            adapt_consumer(app)
             try:
                 await app.start()
                 await app.wait()
             except Exception as error:
                 raise Outage(f"Faust did not start: {error!r}") from None
             finally:
-                feed.crew.unsettle()
+                feed.supervisor.unsettle()
                 await close_quickly(app.stop(), 5)
         # Faust gives up on errors that pass, such as a commit while the broker is away.
         raise Outage(f"Faust stopped: {app.crash_reason!r}")
 
-    await together(feed.crew.run(), persist(run_app, "The Faust app"))
+    await together(feed.supervisor.run(), persist(run_app, "The Faust app"))
 
 
 def _new_app(settings: KafkaSettings, folder: str) -> faust.App:

@@ -1,33 +1,18 @@
 """A compacted partition as a mapping of names to values of any size."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, MutableMapping
-from typing import Any
+from collections.abc import AsyncIterator, Iterable, Iterator, MutableMapping
+from contextlib import asynccontextmanager, nullcontext
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer, OffsetAndTimestamp, TopicPartition
 from aiokafka.codec import lz4_decode, lz4_encode
-from aiokafka.consumer.fetcher import PartitionRecords
-from aiokafka.errors import KafkaError
 
-from .settings import KafkaFailure
-from .writer import TRANSACTION_SECONDS, Record
+from .cluster import TROUBLE, Say, client_faults, connect, describe, log, open_consumer, raise_if_lasting
+from .settings import KafkaFailure, KafkaSettings, Outage
+from .writer import TRANSACTION_SECONDS, Record, Writer
 
 _FORMAT = b"1"
 _PIECE_BYTES = 512 << 10
-
-
-def _contains_abort_marker(
-    records: PartitionRecords, batch: Any, read: Any = PartitionRecords._contains_abort_marker
-) -> bool:
-    try:
-        return read(records, batch)
-    except KafkaError:
-        return False
-
-
-# Compaction can empty a transaction marker's batch (KAFKA-7467). Kafka's own client skips that, but aiokafka raises
-# each time it gets there, so the partition could never be restored again.
-PartitionRecords._contains_abort_marker = _contains_abort_marker  # pyright: ignore[reportAttributeAccessIssue]
 
 
 class Pieces:
@@ -67,8 +52,11 @@ class Mirror(MutableMapping[str, bytes]):
         self._stored: dict[tuple[str, int], bytes] = {}
         self._unsaved: list[Record] = []
 
-    async def refresh(self, consumer: AIOKafkaConsumer, end: int | None = None) -> None:
-        """Reads up to `end`, or else all that is committed. `consumer` must be assigned the partition."""
+    async def refresh(self, consumer: AIOKafkaConsumer, end: int | None = None, until: str | None = None) -> None:
+        """Reads up to `end`, or else all that is committed. `consumer` must be assigned the partition.
+
+        With `until`, it stops early once it has that name.
+        """
         if end is None:
             end = int((await consumer.end_offsets([self.partition]))[self.partition])
         if self._position is None:
@@ -77,8 +65,9 @@ class Mirror(MutableMapping[str, bytes]):
             consumer.seek(self.partition, self._position)
         # Applied together, so that no reader sees half of a transaction.
         latest: dict[bytes | None, bytes | None] = {}
+        wanted = _key(until, 0) if until else b""
         async with asyncio.timeout(2 * TRANSACTION_SECONDS) as stalled:
-            while (position := await consumer.position(self.partition)) < end:
+            while (position := await consumer.position(self.partition)) < end and wanted not in latest:
                 for records in (await consumer.getmany(self.partition, timeout_ms=50)).values():
                     latest.update((record.key, record.value) for record in records if record.offset < end)
                     stalled.reschedule(asyncio.get_running_loop().time() + 2 * TRANSACTION_SECONDS)
@@ -126,6 +115,62 @@ class Mirror(MutableMapping[str, bytes]):
             self._stored[name, int(number)] = value
         if number == "0":
             self.pieces.note(name, int.from_bytes(value[:2]) if value else 0)
+
+
+class CompactedTopic:
+    """A topic of one partition. `refresh` brings what others wrote into `mirror`, and `save` writes its changes."""
+
+    def __init__(self, settings: KafkaSettings, consumer: AIOKafkaConsumer, place: TopicPartition) -> None:
+        self.mirror = Mirror(place)
+        self._place = place
+        self._settings = settings
+        self._consumer = consumer
+        self._oldest: OffsetAndTimestamp | None = None
+        self._refreshing = asyncio.Lock()
+
+    async def refresh(self, until: str | None = None) -> None:
+        """Raises `Outage` if the topic has been made again, as after a broker came back empty."""
+        async with self._refreshing:
+            with client_faults():
+                was, now = self._oldest, (await self._consumer.offsets_for_times({self._place: 0}))[self._place]
+                # In one and the same log, another oldest record has a later offset.
+                if was and now != was and (not now or now.offset <= was.offset):
+                    raise Outage(f"{self._place.topic} has lost its records")
+                self._oldest = now
+                await self.mirror.refresh(self._consumer, until=until)
+
+    async def save(self, writer: Writer | None = None) -> None:
+        """Returns when others can read the changes. After a failure, open the topic again."""
+        if not (records := self.mirror.take_unsaved()):
+            return
+        async with nullcontext(writer) if writer else Writer(self._settings) as opened:
+            last = await opened.write({self._place: records})
+        async with asyncio.timeout(2 * TRANSACTION_SECONDS):
+            while (await self._consumer.end_offsets([self._place]))[self._place] <= last:
+                await asyncio.sleep(0.02)
+
+
+@asynccontextmanager
+async def open_compacted(
+    settings: KafkaSettings,
+    name: str,
+    *,
+    say: Say = log.warning,
+    patience: float | None = None,
+    until: str | None = None,
+) -> AsyncIterator[CompactedTopic]:
+    """Waits for a broker and reads the topic. Kafka errors, within the block too, become a `KafkaFailure`."""
+    await connect(settings, name, say=say, patience=patience)
+    place = TopicPartition(name, 0)
+    try:
+        async with open_consumer(settings, fetch_max_wait_ms=250) as consumer:
+            consumer.assign([place])
+            topic = CompactedTopic(settings, consumer, place)
+            await topic.refresh(until)
+            yield topic
+    except TROUBLE as error:
+        raise_if_lasting(error)
+        raise Outage(f"Kafka at {settings.hosts} failed ({describe(error)})") from None
 
 
 def _key(name: str, number: int) -> bytes:

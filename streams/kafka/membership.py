@@ -6,7 +6,8 @@ from typing import Any
 
 from aiokafka import AIOKafkaConsumer, ConsumerRebalanceListener
 
-from .cluster import TROUBLE, close_quickly, open_consumer, persist
+from .cluster import TROUBLE, open_consumer, persist
+from .internals import close_quickly
 from .settings import KafkaSettings
 
 # The least that brokers allow by default. A dead worker's partitions wait this long.

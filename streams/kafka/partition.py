@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -13,25 +13,30 @@ from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
 from ...schemas.privacy import ALL_PRIVATE
 from ..metrics import Metrics
+from .checkpoint import CHECKPOINT_FORMAT, Checkpoint
 from .cluster import log, open_consumer
 from .compacted import Mirror
-from .processor import Checkpoint, Layout, Processor
+from .horizon import Horizon
+from .layout import Layout
+from .processor import Processor, Work
+from .reader import Reader
 from .registry import KafkaRegistry
 from .settings import KafkaFailure, KafkaSettings
 from .writer import Writer
 
-FORWARDED = "tellstream-forwarded"
-"""The header on an event that a worker passed on to its game's home."""
-
-BATCH = 5000
 # The event loop gets a turn this often, so that heartbeats are on time with any model.
 _TURN_SECONDS = 0.02
 _STATE_RECORDS_A_TURN = 250
 # A snapshot is due after a partition's share of this much work, which a restore would do again, or after this long.
-_SNAPSHOT_WORK_SECONDS = 3.0
-_SNAPSHOT_SECONDS = 30.0
-_TOP_UP_MS = 15
-_IDLE_MS = 250
+SNAPSHOT_WORK_SECONDS = 3.0
+SNAPSHOT_SECONDS = 30.0
+
+
+@dataclass(frozen=True)
+class Clock:
+    now: Callable[[], float] = time.time
+    """Unix time, to compare with record times."""
+    stopwatch: Callable[[], float] = time.perf_counter
 
 
 @dataclass
@@ -40,139 +45,148 @@ class Shared:
 
     settings: KafkaSettings
     layout: Layout
-    registry: KafkaRegistry
+    models_topic: Mapping[str, bytes]
+    versions: Callable[[str], Model]
     model: Model
     expiry: Expiry
     metrics: Metrics
+    clock: Clock
 
 
 class Partition:
-    """Get one from `open_partition`. After any error, drop it and open another: memory may be ahead of Kafka."""
+    """Get one from `restore`. After any error, drop it and restore another: memory may be ahead of Kafka."""
 
-    def __init__(
-        self, shared: Shared, place: TopicPartition, writer: Writer, reader: AIOKafkaConsumer, processor: Processor
-    ) -> None:
-        self.place = place
-        self.processor = processor
+    def __init__(self, shared: Shared, reader: Reader, writer: Writer, processor: Processor) -> None:
         self.reader = reader
+        self.processor = processor
         self.offset = processor.checkpoint.offset
         """Everything before this is committed."""
         self._shared = shared
         self._writer = writer
+        self._clock = shared.clock
+        self._horizon = Horizon(reader.place.partition, shared.models_topic)
         self._work_seconds = 0.0
-        self._swept_at = time.monotonic()
+        self._swept_at = self._aimed_at = shared.clock.stopwatch()
 
-    async def read(self, start: int) -> tuple[list[Any], int]:
-        """Committed records from `start`, perhaps none, and the offset after them."""
-        reader, place = self.reader, self.place
-        if await reader.position(place) != start:
-            reader.seek(place, start)
-        records = (await reader.getmany(max_records=BATCH)).get(place, [])
-        if len(records) < BATCH:
-            # What was fetched during the last commit is only the first of the records that arrived during it.
-            wait = _TOP_UP_MS if records else _IDLE_MS
-            records += (await reader.getmany(timeout_ms=wait, max_records=BATCH)).get(place, [])
-        return records, await reader.position(place)
-
-    async def advance(self, records: Sequence[Any], offset: int, *, snapshot: bool = False) -> None:
-        """Analyses and commits `records`, which must be all that lie between `self.offset` and `offset`."""
-        processor, shared = self.processor, self._shared
-        if records and processor.checkpoint.model != shared.model.version:
-            # The model changes only at a snapshot, and games that begin in this batch are owed the new one.
-            await self.advance([], self.offset)
-        await self._analyse(records)
-        processor.checkpoint.offset = offset
-        if self._sweep_is_due():
-            processor.sweep()
-            snapshot, self._work_seconds, self._swept_at = True, 0.0, time.monotonic()
-        if snapshot or processor.checkpoint.model != shared.model.version:
-            changes = processor.take_snapshot(shared.model, shared.expiry)
-            for start in range(0, len(changes), _STATE_RECORDS_A_TURN):
-                processor.store(changes[start : start + _STATE_RECORDS_A_TURN])
-                await asyncio.sleep(0)
-        elif not records:
-            self.offset = offset
-            return
-        work = processor.take_work()
-        await self._writer.write(work.outbox, headers={shared.settings.events: [(FORWARDED, b"")]})
-        self.offset = offset
-        shared.metrics.count(work.events, work.rejections, work.repeats)
-        if records:
-            shared.metrics.latency.observe(max(0.0, time.time() - records[0].timestamp / 1000))
-        if work.forwarded:
-            shared.metrics.forwarded.inc(work.forwarded)
-        for game in work.all_private:
-            shared.metrics.all_private_games.inc()
-            log.warning("Game %r: %s", game, ALL_PRIVATE)
-
-    async def recompute(self, first: int, end: int) -> None:
-        """Brings the games from the snapshot up to the checkpoint. The log holds offsets `first` to `end`."""
-        checkpoint, where = self.processor.checkpoint, f"{self.place.topic} partition {self.place.partition}"
-        if checkpoint.offset > end:
+    @classmethod
+    async def restore(cls, shared: Shared, reader: Reader, writer: Writer, saved: Mirror) -> "Partition":
+        """Loads the snapshot in `saved`, and brings its games up to the checkpoint."""
+        first, end, (topic, number) = await reader.first(), await reader.end(), reader.place
+        fresh = Checkpoint(first, first, shared.model.version, shared.expiry, 0.0, format=CHECKPOINT_FORMAT)
+        processor = Processor(shared.settings, number, shared.layout, saved, shared.versions, fresh)
+        partition = cls(shared, reader, writer, processor)
+        if partition.offset > end:
             raise KafkaFailure(
-                f"{where} ends at offset {end}, but was read up to {checkpoint.offset}. "
-                f"If the topic was created again, delete {self._shared.settings.state} too, or use another --prefix"
+                f"{topic} partition {number} ends at offset {end}, but was read up to {partition.offset}. "
+                f"If the topic was created again, delete {shared.settings.state} too, or use another --prefix"
             )
-        position = checkpoint.snapshot_offset
-        if position < min(first, checkpoint.offset):
-            log.error("%s lost events that were newer than its snapshot, so its open games are expired", where)
-            self.processor.close_games()
-            position = checkpoint.offset
-        while position < checkpoint.offset:
-            records, position = await self.read(position)
-            await self._analyse([record for record in records if record.offset < checkpoint.offset])
-            self.processor.discard_work()
-        await self.advance([], max(first, checkpoint.offset), snapshot=True)
+        if broken := processor.close_broken_games(saved, first, shared.clock.now()):
+            log.error(
+                "%d games expire, as %s partition %d lost events that their snapshots lack", len(broken), *reader.place
+            )
+        await partition._recompute(max(first, processor.checkpoint.snapshot_offset))
+        lost = first - partition.offset
+        await partition.commit([], max(first, partition.offset), snapshot=True)
+        if lost > 0:
+            log.error("Retention deleted %d offsets of %s partition %d before they were read", lost, topic, number)
+            shared.metrics.lost_offsets.inc(lost)
+        return partition
+
+    async def commit(self, records: Sequence[Any], offset: int, *, snapshot: bool = False) -> None:
+        """Analyses and commits `records`, which must be all that lie between `self.offset` and `offset`."""
+        if records and self._model_is_new():
+            # The model changes only at a snapshot, and games that begin in this batch are owed the new one.
+            await self.commit([], self.offset)
+        await self._analyse(records)
+        await self._move_horizon(offset)
+        self._sweep_if_due()
+        if snapshot or self.processor.work.needs_snapshot or self._model_is_new():
+            await self._add_snapshot(offset)
+        if records or self.processor.work.outbox:
+            work = self.processor.take_work(records[0].offset if records else offset, offset)
+            await self._writer.write(work.outbox)
+            self._count(work, records)
+        self.offset = offset
+
+    async def _recompute(self, position: int) -> None:
+        while position < self.offset:
+            records, position = await self.reader.read(position)
+            await self._analyse([record for record in records if record.offset < self.offset])
+            # These results were committed before.
+            self.processor.work = Work()
 
     async def _analyse(self, records: Sequence[Any]) -> None:
-        began = time.perf_counter()
+        stopwatch, now = self._clock.stopwatch, self._clock.now()
+        began = stopwatch()
         for run in self.processor.sort(records):
-            self.processor.analyse(run)
-            if (spent := time.perf_counter() - began) > _TURN_SECONDS:
+            self.processor.analyse(run, now)
+            if (spent := stopwatch() - began) > _TURN_SECONDS:
                 self._work_seconds += spent
                 await asyncio.sleep(0)
-                began = time.perf_counter()
+                began = stopwatch()
         if records:
-            self._work_seconds += time.perf_counter() - began
+            self._work_seconds += stopwatch() - began
 
-    def _sweep_is_due(self) -> bool:
-        late = time.monotonic() - self._swept_at > _SNAPSHOT_SECONDS
-        return self._work_seconds > (0 if late else _SNAPSHOT_WORK_SECONDS / self._shared.layout.events)
+    async def _move_horizon(self, offset: int) -> None:
+        horizon = self._horizon
+        if not horizon.goal and self._clock.stopwatch() - self._aimed_at > SNAPSHOT_SECONDS:
+            self._aimed_at = self._clock.stopwatch()
+            reported = horizon.reported(max(self.reader.count_partitions(), self._shared.layout.events))
+            horizon.aim(self._clock.now(), reported, await self.reader.end())
+        if report := horizon.reach(offset):
+            self.processor.work.outbox[self._shared.settings.models, 0] += report
+
+    def _sweep_if_due(self) -> None:
+        homes, checkpoint = self._shared.layout.events, self.processor.checkpoint
+        late = self._clock.stopwatch() - self._swept_at > SNAPSHOT_SECONDS
+        if self._work_seconds > (0 if late else SNAPSHOT_WORK_SECONDS / homes):
+            # Without strays, a long backlog need not keep all its games in memory.
+            strays = checkpoint.clock < checkpoint.strays_until or self.reader.count_partitions() > homes
+            self.processor.sweep(self._horizon.time if strays else self._clock.now())
+            self._work_seconds, self._swept_at = 0.0, self._clock.stopwatch()
+
+    async def _add_snapshot(self, offset: int) -> None:
+        changes = self.processor.take_snapshot(offset, self._shared.model, self._shared.expiry)
+        for start in range(0, len(changes), _STATE_RECORDS_A_TURN):
+            self.processor.store(changes[start : start + _STATE_RECORDS_A_TURN])
+            await asyncio.sleep(0)
+
+    def _model_is_new(self) -> bool:
+        return self.processor.checkpoint.model != self._shared.model.version
+
+    def _count(self, work: Work, records: Sequence[Any]) -> None:
+        metrics = self._shared.metrics
+        metrics.count(work.events, work.rejections, work.repeats)
+        if records:
+            metrics.latency.observe(max(0.0, self._clock.now() - records[0].timestamp / 1000))
+        if work.forwarded:
+            metrics.forwarded.inc(work.forwarded)
+        for game in work.all_private:
+            metrics.all_private_games.inc()
+            log.warning("Game %r: %s", game, ALL_PRIVATE)
 
 
 @asynccontextmanager
-async def open_partition(shared: Shared, number: int) -> AsyncIterator[Partition]:
+async def open_partition(shared: Shared, registry: KafkaRegistry, number: int) -> AsyncIterator[Partition]:
     settings = shared.settings
-    events = TopicPartition(settings.events, number)
     # From here on no earlier owner can commit, and whatever it had in flight is committed or aborted.
     async with (
-        Writer(settings, f"{settings.prefix}.worker-{number}") as writer,
-        open_consumer(settings, auto_offset_reset="none") as reader,
+        Writer(settings, settings.writer_of(number)) as writer,
+        open_consumer(settings, auto_offset_reset="none") as consumer,
+        open_consumer(settings, isolation_level="read_uncommitted", metadata_max_age_ms=15_000) as offsets,
     ):
-        processor, first, end = await _restore(shared, events)
-        reader.assign([events])
-        reader.seek(events, max(first, processor.checkpoint.snapshot_offset))
-        partition = Partition(shared, events, writer, reader, processor)
-        lost = first - partition.offset
-        await partition.recompute(first, end)
-        if lost > 0:
-            log.error("Retention deleted %d offsets of %s partition %d before they were read", lost, *events)
-            shared.metrics.lost_offsets.inc(lost)
+        saved = await _read_state(settings, TopicPartition(settings.state, number % shared.layout.state), offsets)
+        # The last owner may have had a model that this worker has not yet heard of.
+        await registry.refresh()
+        reader = Reader(TopicPartition(settings.events, number), consumer, offsets)
+        partition = await Partition.restore(shared, reader, writer, saved)
+        del saved
         yield partition
 
 
-async def _restore(shared: Shared, events: TopicPartition) -> tuple[Processor, int, int]:
-    """The games as of the last snapshot, and the first and end offsets of the events."""
-    settings = shared.settings
-    saved = Mirror(TopicPartition(settings.state, events.partition % shared.layout.state))
-    # The true ends: another writer's open transaction can hide records that were committed after it began.
-    async with open_consumer(settings, isolation_level="read_uncommitted") as probe:
-        ends = await probe.end_offsets([events, saved.partition])
-        first = (await probe.beginning_offsets([events]))[events]
+async def _read_state(settings: KafkaSettings, place: TopicPartition, offsets: AIOKafkaConsumer) -> Mirror:
+    saved = Mirror(place)
     async with open_consumer(settings, max_partition_fetch_bytes=8 << 20) as consumer:
-        consumer.assign([saved.partition])
-        await saved.refresh(consumer, ends[saved.partition])
-    # The last owner may have had a model that this worker has not yet heard of.
-    await shared.registry.refresh()
-    fresh = Checkpoint(first, first, shared.model.version, shared.expiry, 0.0)
-    return Processor(settings, events.partition, shared.layout, saved, shared.registry.get, fresh), first, ends[events]
+        consumer.assign([place])
+        await saved.refresh(consumer, (await offsets.end_offsets([place]))[place])
+    return saved

@@ -1,4 +1,4 @@
-"""One partition's games: consumed records in, the records of one transaction out. It does no I/O.
+"""One partition's games: consumed records in, the records of one transaction out. It has no clock and does no I/O.
 
 Every transaction ends with a checkpoint, but only some hold a snapshot of the games that changed. A restore loads the
 snapshot and silently analyses the events from there to the checkpoint again. So that this gives the same state, the
@@ -6,55 +6,45 @@ model, the expiry times and the clock change only at a snapshot, and the checkpo
 """
 
 import math
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import msgspec
-
 from ...models.analyzer.analyzer import Analyzer
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model, ModelError
-from ...schemas.codec import InvalidEvent, decode_event, encode
+from ...schemas.codec import InvalidEvent, decode_event, encode, rejection
 from ...schemas.events import Event
 from ...schemas.predictions import Rejection
 from ...schemas.state import StateRecord
+from .checkpoint import CHECKPOINT_FORMAT, Checkpoint, SavedPartition
 from .cluster import log
 from .compacted import Mirror
+from .layout import Layout
 from .rejected import Rejected
 from .settings import KafkaSettings
-from .writer import Record, place_of
+from .writer import Headed, Record, place_of
+
+FORWARDED = "tellstream-forwarded"
+"""The header on an event that a worker passed on to its game's home. It holds the first record's time."""
 
 Run = list[tuple[Event, Any]]
 """Some of one game's events in order, each with its record."""
 
 _LONGEST_RUN = 100
-
-
-class Layout(msgspec.Struct, frozen=True):
-    """The topics' partition counts at the first start. Partitions added later move no game and no state."""
-
-    events: int
-    predictions: int
-    state: int
-
-
-class Checkpoint(msgspec.Struct):
-    offset: int
-    """The next event to read."""
-    snapshot_offset: int
-    model: str
-    expiry: Expiry
-    clock: float
+# A record time in 1973 or before is missing, or in seconds.
+_FIRST_TIME = 1e8
+_CLOCK_SKEW_SECONDS = 5
 
 
 @dataclass
 class Work:
     """What one transaction will write, and what to count once it is committed."""
 
-    outbox: dict[tuple[str, int], list[Record]] = field(default_factory=lambda: defaultdict(list))
+    outbox: dict[tuple[str, int], list[Record | Headed]] = field(default_factory=lambda: defaultdict(list))
+    games: set[str] = field(default_factory=set)
+    needs_snapshot: bool = False
     events: int = 0
     rejections: int = 0
     repeats: int = 0
@@ -78,21 +68,29 @@ class Processor:
         self._number = number
         self._homes = layout.events
         self._predictions = (settings.predictions, number % layout.predictions)
-        self._state = saved.partition
-        self._pieces = saved.pieces
-        self._work = Work()
+        self._saved = SavedPartition(saved, number)
         self._earliest = math.inf
-        self._checkpoint_name = f"{number}/checkpoint"
-        self._games_name = f"{number}/game/"
-        stored = saved.get(self._checkpoint_name)
-        self.checkpoint = msgspec.json.decode(stored, type=Checkpoint) if stored else fresh
+        self.work = Work()
+        self.checkpoint = self._saved.checkpoint(saved) or fresh
         self.analyzer = Analyzer(
             versions(self.checkpoint.model),
             expiry=self.checkpoint.expiry,
             versions=versions,
-            on_all_private=lambda game: self._work.all_private.append(game),
+            on_all_private=lambda game: self.work.all_private.append(game),
         )
-        self.analyzer.restore(self._stored_games(saved))
+        self.analyzer.restore(self._saved.games(saved))
+
+    def close_broken_games(self, saved: Mirror, first: int, now: float) -> list[str]:
+        """Expires the games that cannot be restored without the events before offset `first`, which were answered."""
+        checkpoint = self.checkpoint
+        broken = list(self._saved.changed_before(saved, first))
+        if checkpoint.format == 1:
+            checkpoint.format, checkpoint.strays_until = CHECKPOINT_FORMAT, now + checkpoint.expiry.idle
+            broken = list(self.analyzer.games) if checkpoint.snapshot_offset < min(first, checkpoint.offset) else []
+        for game in broken:
+            # A label on an expired game still gets an `n`, which must be above any that was given.
+            self.analyzer.close(game, now, skip=checkpoint.offset - checkpoint.snapshot_offset)
+        return broken
 
     def sort(self, records: Iterable[Any]) -> Iterator[Run]:
         """Rejects the consumed records that are no events, forwards those of other partitions, and gives the rest.
@@ -104,23 +102,29 @@ class Processor:
             try:
                 event = decode_event(record.value or b"")
             except InvalidEvent as error:
-                self._reject(Rejection(str(error) if record.value else "the record has no value"), record)
+                self._reject(
+                    rejection(record.value or b"", error if record.value else "the record has no value"), record
+                )
             else:
                 runs[event.game].append((event, record))
         for game, run in runs.items():
             key, home = place_of(game, self._homes)
             if home == self._number:
+                self.work.games.add(game)
                 yield from (run[start : start + _LONGEST_RUN] for start in range(0, len(run), _LONGEST_RUN))
             else:
-                self._work.outbox[self._settings.events, home] += [(key, record.value) for _, record in run]
-                self._work.forwarded += len(run)
+                forwarded = [(key, record.value, [(FORWARDED, b"%d" % record.timestamp)]) for _, record in run]
+                self.work.outbox[self._settings.events, home] += forwarded
+                self.work.forwarded += len(run)
 
-    def analyse(self, run: Run) -> None:
-        work, apply, clock = self._work, self.analyzer.apply, self.checkpoint.clock
+    def analyse(self, run: Run, now: float) -> None:
+        work, apply, clock = self.work, self.analyzer.apply, self.checkpoint.clock
         predictions = work.outbox[self._predictions]
-        key, before = run[0][0].game.encode(), len(predictions)
+        key, before, latest = run[0][0].game.encode(), len(predictions), now + _CLOCK_SKEW_SECONDS
         for event, record in run:
-            at = record.timestamp / 1000
+            at = self._forwarded_time(record, now) if record.headers else record.timestamp / 1000
+            if not _FIRST_TIME < at <= latest:
+                at = self._harmless_time(event.game, now)
             if at <= clock:
                 at = clock
             elif at < self._earliest:
@@ -132,7 +136,7 @@ class Processor:
             except Exception as error:
                 # Stopping would stop every game, at this same event after each restart.
                 log.exception("Analysing offset %d of partition %d failed", record.offset, self._number)
-                outcome = Rejection(f"the analyzer failed with {type(error).__name__}; please report this", event.game)
+                outcome = rejection(event, f"the analyzer failed with {type(error).__name__}; please report this")
             if type(outcome) is bytes:
                 predictions.append((key, outcome))
             elif isinstance(outcome, Rejection):
@@ -141,49 +145,50 @@ class Processor:
                 work.repeats += 1
         work.events += len(predictions) - before
 
-    def discard_work(self) -> None:
-        """For events whose results were committed before."""
-        self._work = Work()
-
-    def close_games(self) -> None:
-        """For games that have lost events which were already answered, so that no `n` is given twice."""
-        for game in [game for game in self.analyzer.games.values() if game.table]:
-            self.analyzer.close(game.id, game.active_at)
-
-    def sweep(self) -> None:
-        """Moves the clock on, and expires what is due. A snapshot must follow."""
+    def sweep(self, limit: float) -> None:
+        """Moves the clock on, but not past `limit`, and expires what is due. A snapshot must follow."""
         checkpoint = self.checkpoint
         # The clock follows the earliest recent record, so one publisher that is ahead expires nobody else's games.
         if self._earliest < math.inf:
-            checkpoint.clock = max(checkpoint.clock, min(self._earliest, time.time()))
+            checkpoint.clock = max(checkpoint.clock, min(self._earliest, limit))
             self._earliest = math.inf
         self.analyzer.expire(checkpoint.clock)
+        self.work.needs_snapshot = True
 
-    def take_snapshot(self, model: Model, expiry: Expiry) -> list[StateRecord]:
-        """What has changed, for `store`. Later events get `model` and `expiry`."""
+    def take_snapshot(self, offset: int, model: Model, expiry: Expiry) -> list[StateRecord]:
+        """What has changed up to `offset`, for `store`. Later events get `model` and `expiry`."""
         checkpoint, analyzer = self.checkpoint, self.analyzer
         analyzer.model, checkpoint.model = model, model.version
         analyzer.expiry = checkpoint.expiry = expiry
-        checkpoint.snapshot_offset = checkpoint.offset
+        checkpoint.snapshot_offset = offset
+        self.work.games.clear()
+        self.work.outbox[self._saved.place] += self._saved.clear_notes()
         return analyzer.changes()
 
     def store(self, changes: Iterable[StateRecord]) -> None:
-        records = self._work.outbox[self._state]
-        for game, part, data in changes:
-            records += self._pieces.records(f"{self._games_name}{part}/{game}", data)
+        self.work.outbox[self._saved.place] += self._saved.write_games(changes)
 
-    def take_work(self) -> Work:
-        work, self._work = self._work, Work()
-        work.outbox[self._state] += self._pieces.records(self._checkpoint_name, encode(self.checkpoint))
+    def take_work(self, start: int, end: int) -> Work:
+        """Everything that follows from the offsets `start` to `end`, with the checkpoint."""
+        work, self.work, saved = self.work, Work(), self._saved
+        self.checkpoint.offset = end
+        work.outbox[saved.place] += saved.note_changed(start, work.games) + saved.write_checkpoint(self.checkpoint)
         return work
 
-    def _reject(self, rejection: Rejection, record: Any) -> None:
-        key = rejection.game.encode() if rejection.game else None
-        self._work.outbox[self._settings.rejected, 0].append((key, encode(Rejected.of(rejection, record))))
-        self._work.rejections += 1
+    def _forwarded_time(self, record: Any, now: float) -> float:
+        first = dict(record.headers).get(FORWARDED)
+        if first is not None:
+            self.checkpoint.strays_until = now + self.checkpoint.expiry.idle
+        return (float(first) if first and first.removeprefix(b"-").isdigit() else record.timestamp) / 1000
 
-    def _stored_games(self, saved: Mirror) -> Iterable[StateRecord]:
-        for name in saved:
-            if name.startswith(self._games_name):
-                part, _, game = name.removeprefix(self._games_name).partition("/")
-                yield StateRecord(game, int(part), saved[name])
+    def _harmless_time(self, game_id: str, now: float) -> float:
+        """For a record whose own time cannot be right: the present, unless that would expire its game."""
+        # A restore would not come to the same time.
+        self.work.needs_snapshot = True
+        game = self.analyzer.games.get(game_id)
+        return min(now, game.deadline(self.checkpoint.expiry)) if game else now
+
+    def _reject(self, refusal: Rejection, record: Any) -> None:
+        key = refusal.game.encode() if refusal.game else None
+        self.work.outbox[self._settings.rejected, 0].append((key, encode(Rejected.of(refusal, record))))
+        self.work.rejections += 1

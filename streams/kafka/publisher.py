@@ -5,9 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Self
 
-from .cluster import TROUBLE, Say, connect, describe, log, raise_if_lasting
-from .settings import KafkaFailure, KafkaSettings
+from .cluster import TROUBLE, Say, describe, log, raise_if_lasting
+from .layout import count_homes
+from .settings import KafkaFailure, KafkaSettings, Outage
 from .writer import Record, Writer, place_of
+
+_RECONNECT_SECONDS = 5
 
 
 class Publisher:
@@ -22,17 +25,21 @@ class Publisher:
         self._settings = settings
         self._say = say
         self._patience = patience
-        self._partitions = 0
+        self._homes = 0
         self._writer: Writer | None = None
         self._opening = asyncio.Lock()
 
     async def __aenter__(self) -> Self:
-        counts = await connect(self._settings, say=self._say, patience=self._patience)
-        self._partitions = counts[self._settings.events]
+        while not self._homes:
+            try:
+                self._homes = await count_homes(self._settings, self._say, self._patience)
+            except Outage:
+                if self._patience is not None:
+                    raise
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        writer, self._writer = self._writer, None
+        writer, self._writer, self._homes = self._writer, None, 0
         if writer:
             await writer.__aexit__()
 
@@ -43,15 +50,17 @@ class Publisher:
         Raises `KafkaFailure` if there is no acknowledgement in 30 seconds. Some of the events may then have arrived,
         and the publisher can be used again.
         """
-        topic = self._settings.events
-        outbox: dict[tuple[str, int], list[Record]] = defaultdict(list)
-        for game, event in events:
-            key, partition = place_of(game, self._partitions)
-            outbox[topic, partition].append((key, event))
         writer = None
         try:
             async with self._opening:
+                # After a failure, the topics may be new ones.
+                self._homes = self._homes or await count_homes(self._settings, self._say, _RECONNECT_SECONDS)
                 writer = self._writer = self._writer or await Writer(self._settings).__aenter__()
+            outbox: dict[tuple[str, int], list[Record]] = defaultdict(list)
+            topic, homes = self._settings.events, self._homes
+            for game, event in events:
+                key, partition = place_of(game, homes)
+                outbox[topic, partition].append((key, event))
             await writer.write(outbox)
         except TROUBLE as error:
             if writer is self._writer:

@@ -18,6 +18,8 @@ class Rejected(msgspec.Struct, kw_only=True):
     format: int = REJECTED_FORMAT
     reason: str
     game: str | None
+    type: str | None = None
+    seq: int | None = None
     topic: str
     partition: int
     offset: int
@@ -36,6 +38,8 @@ class Rejected(msgspec.Struct, kw_only=True):
         return cls(
             reason=rejection.reason[:1000],
             game=rejection.game,
+            type=rejection.type,
+            seq=rejection.seq,
             topic=record.topic,
             partition=record.partition,
             offset=record.offset,

@@ -21,6 +21,13 @@ class Outage(KafkaFailure):
     """A failure that may pass."""
 
 
+class Forbidden(KafkaFailure):
+    """An ACL is missing."""
+
+    def __init__(self, operation: str, resource: str) -> None:
+        super().__init__(f"Kafka cannot be used: this user lacks the {operation} permission on {resource}")
+
+
 @dataclass(frozen=True)
 class KafkaSettings:
     """`hosts` is HOST:PORT, or several with commas. `partitions` applies only when the events topic is created."""
@@ -73,9 +80,17 @@ class KafkaSettings:
         return f"{self.prefix}.models"
 
     @property
+    def moderation(self) -> str:
+        return f"{self.prefix}.moderation"
+
+    @property
     def workers(self) -> str:
         """The workers' consumer group."""
         return f"{self.prefix}.workers"
+
+    def writer_of(self, partition: int) -> str:
+        """The transactional id of whichever worker has that partition of the events."""
+        return f"{self.prefix}.worker-{partition}"
 
     @cached_property
     def ssl_context(self) -> "SSLContext | None":

@@ -47,12 +47,14 @@ def run_service(service: Callable[[Status], Coroutine[Any, Any, None]], host: st
 
 
 async def _run(service: Callable[[Status], Coroutine[Any, Any, None]], host: str, port: int | None) -> None:
-    asyncio.get_running_loop().set_exception_handler(_report_stray)
+    loop = asyncio.get_running_loop()
+    loop.set_exception_handler(_report_stray)
     status = Status()
     runner = await _listen(status, host, port)
     task = asyncio.create_task(service(status))
     for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+        # Windows has no `add_signal_handler`.
+        signal.signal(number, lambda *_: task.done() or loop.call_soon_threadsafe(_stop, task))
     try:
         await asyncio.wait([task])
         if not (task.cancelled() and task.cancelling()):
@@ -60,6 +62,12 @@ async def _run(service: Callable[[Status], Coroutine[Any, Any, None]], host: str
         log.info("Stopped")
     finally:
         await runner.cleanup()
+
+
+def _stop(task: asyncio.Task[None]) -> None:
+    """A second cancellation would cut short the saving that the first one began."""
+    if not task.cancelling():
+        task.cancel()
 
 
 def _report_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

@@ -6,15 +6,13 @@ import uuid
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 
-import msgspec
-
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
-from .cluster import TROUBLE, connect, describe, log, persist, raise_if_lasting
-from .partition import Partition, Shared, open_partition
-from .processor import Layout
+from .cluster import TROUBLE, Say, connect, describe, log, persist, raise_if_lasting
+from .layout import fix_layout
+from .partition import Clock, Partition, Shared, open_partition
 from .registry import KafkaRegistry, open_registry
-from .settings import KafkaSettings
+from .settings import KafkaSettings, Outage
 from .status import Status
 
 Step = Callable[[Partition], Awaitable[int | None]]
@@ -24,14 +22,14 @@ _RELEASE_SECONDS = 5.0
 
 
 @dataclass
-class _Duty:
+class _Job:
     task: asyncio.Task[None] = field(init=False)
     partition: Partition | None = None
     released: bool = False
     lag: int = 0
 
 
-class Crew:
+class Supervisor:
     """The engine calls `unsettle` when a rebalance begins and `assign` when it ends, while `run` runs."""
 
     def __init__(self, settings: KafkaSettings, model: Model, expiry: Expiry, status: Status, step: Step) -> None:
@@ -45,13 +43,13 @@ class Crew:
         self._assigned: set[int] = set()
         self._settled = asyncio.Event()
         self._changed = asyncio.Event()
-        self._duties: dict[int, _Duty] = {}
+        self._jobs: dict[int, _Job] = {}
         self.offsets: dict[int, int] = {}
         """How far each partition's results are committed."""
         metrics = status.metrics
         metrics.open_games.set_function(self._open_games)
-        metrics.lag.set_function(lambda: sum(duty.lag for duty in self._duties.values()))
-        metrics.partitions.set_function(lambda: sum(bool(duty.partition) for duty in self._duties.values()))
+        metrics.lag.set_function(lambda: sum(job.lag for job in self._jobs.values()))
+        metrics.partitions.set_function(lambda: sum(bool(job.partition) for job in self._jobs.values()))
 
     def unsettle(self) -> None:
         self._settled.clear()
@@ -68,14 +66,14 @@ class Crew:
 
     async def _run(self) -> None:
         settings = self._settings
-        counts = await connect(settings, settings.predictions, settings.rejected, settings.state)
+        counts = await self._connect(log.warning)
         async with open_registry(settings) as registry:
-            layout = Layout(counts[settings.events], counts[settings.predictions], counts[settings.state])
-            layout = msgspec.json.decode(registry.mirror.setdefault("layout", msgspec.json.encode(layout)), type=Layout)
+            layout = fix_layout(settings, counts, registry.mirror)
             registry.mirror.setdefault("id", uuid.uuid4().hex.encode())
             model = registry.adopt(self._configured)
             await registry.save()
-            shared = Shared(settings, layout, registry, model, self._expiry, self._status.metrics)
+            metrics = self._status.metrics
+            shared = Shared(settings, layout, registry.mirror, registry.get, model, self._expiry, metrics, Clock())
             self._show(model)
             self.ready.set()
             watcher = asyncio.create_task(self._watch(registry, shared))
@@ -83,12 +81,23 @@ class Crew:
             try:
                 while not watcher.done():
                     self._changed.clear()
-                    await self._reconcile(shared)
+                    await self._reconcile(registry, shared)
                     await self._changed.wait()
                 watcher.result()
+            except Outage:
+                # The topics are new ones, and must not get a snapshot of the old games.
+                await self._release(list(self._jobs), patience=0)
+                self.offsets.clear()
+                raise
             finally:
                 watcher.cancel()
-                await self._release(list(self._duties))
+                await self._release(list(self._jobs))
+
+    async def _connect(self, say: Say) -> dict[str, int]:
+        settings = self._settings
+        return await connect(
+            settings, settings.models, settings.predictions, settings.rejected, settings.state, say=say
+        )
 
     async def _watch(self, registry: KafkaRegistry, shared: Shared) -> None:
         while True:
@@ -96,7 +105,7 @@ class Crew:
                 await registry.refresh()
             except TROUBLE as error:
                 raise_if_lasting(error)
-                log.warning("Waiting for Kafka at %s (%s)", self._settings.hosts, describe(error))
+                await self._connect(log.warning)
             else:
                 if self._settled.is_set():
                     self._status.progressed()
@@ -105,69 +114,69 @@ class Crew:
                     self._show(shared.model)
             await asyncio.sleep(0.25)
 
-    async def _reconcile(self, shared: Shared) -> None:
-        for duty in self._duties.values():
-            if duty.task.done():
-                duty.task.result()
-        await self._release(list(self._duties.keys() - self._assigned))
-        for number in self.offsets.keys() - self._duties.keys():
+    async def _reconcile(self, registry: KafkaRegistry, shared: Shared) -> None:
+        for job in self._jobs.values():
+            if job.task.done():
+                job.task.result()
+        await self._release(list(self._jobs.keys() - self._assigned))
+        for number in self.offsets.keys() - self._jobs.keys():
             del self.offsets[number]
-        for number in self._assigned - self._duties.keys():
-            duty = self._duties[number] = _Duty()
-            duty.task = asyncio.create_task(self._work(shared, number, duty))
-            duty.task.add_done_callback(lambda _: self._changed.set())
+        for number in self._assigned - self._jobs.keys():
+            job = self._jobs[number] = _Job()
+            job.task = asyncio.create_task(self._work(registry, shared, number, job))
+            job.task.add_done_callback(lambda _: self._changed.set())
             self._status.progressed(f"partition {number}")
 
-    async def _release(self, numbers: list[int]) -> None:
-        duties = [self._duties[number] for number in numbers]
-        for duty in duties:
-            duty.released = True
-            if duty.partition is None:
-                duty.task.cancel()
-        deadline = time.monotonic() + _RELEASE_SECONDS
-        while pending := [duty.task for duty in duties if not duty.task.done()]:
+    async def _release(self, numbers: list[int], patience: float = _RELEASE_SECONDS) -> None:
+        jobs = [self._jobs[number] for number in numbers]
+        for job in jobs:
+            job.released = True
+            if job.partition is None:
+                job.task.cancel()
+        deadline = time.monotonic() + patience
+        while pending := [job.task for job in jobs if not job.task.done()]:
             if time.monotonic() >= deadline:
                 for task in pending:
                     task.cancel()
             await asyncio.wait(pending, timeout=1)
-        for number, duty in zip(numbers, duties, strict=True):
-            del self._duties[number]
+        for number, job in zip(numbers, jobs, strict=True):
+            del self._jobs[number]
             self._status.forget(f"partition {number}")
-            if not duty.task.cancelled():
-                duty.task.exception()
+            if not job.task.cancelled():
+                job.task.exception()
 
-    async def _work(self, shared: Shared, number: int, duty: _Duty) -> None:
-        while not duty.released:
+    async def _work(self, registry: KafkaRegistry, shared: Shared, number: int, job: _Job) -> None:
+        while not job.released:
             try:
                 # Opening fences the other owner, so a worker that may have lost the partition first asks the group.
                 await self._settled.wait()
-                await self._hold(shared, number, duty)
+                await self._hold(registry, shared, number, job)
             except TROUBLE as error:
                 raise_if_lasting(error)
-                duty.partition = None
-                if not duty.released:
+                job.partition = None
+                if not job.released:
                     # The usual cause is a new owner, of which the group is about to tell us.
                     await asyncio.sleep(1)
                     log.warning("Partition %d will be restored again (%s)", number, describe(error))
                     shared.metrics.recoveries.inc()
-                    await connect(self._settings, say=log.debug)
+                    await self._connect(log.debug)
 
-    async def _hold(self, shared: Shared, number: int, duty: _Duty) -> None:
-        async with open_partition(shared, number) as partition:
-            duty.partition = partition
+    async def _hold(self, registry: KafkaRegistry, shared: Shared, number: int, job: _Job) -> None:
+        async with open_partition(shared, registry, number) as partition:
+            job.partition = partition
             log.info("Partition %d is ready at offset %d", number, partition.offset)
-            while not duty.released:
+            while not job.released:
                 if (lag := await self._step(partition)) is not None:
-                    duty.lag = lag
+                    job.lag = lag
                     self._status.progressed(f"partition {number}")
                 self.offsets[number] = partition.offset
-            await partition.advance([], partition.offset, snapshot=True)
+            await partition.commit([], partition.offset, snapshot=True)
 
     def _show(self, model: Model) -> None:
         log.info("New games get model %s", model.version)
         self._status.metrics.show_model(model.version)
 
     def _open_games(self) -> int:
-        partitions = [duty.partition for duty in self._duties.values() if duty.partition]
+        partitions = [job.partition for job in self._jobs.values() if job.partition]
         games = (game for partition in partitions for game in partition.processor.analyzer.games.values())
         return sum(1 for game in games if game.table and not game.table.ended)

@@ -7,17 +7,19 @@ from functools import lru_cache
 from typing import Any, Self
 
 from aiokafka import AIOKafkaProducer
-from aiokafka.errors import ProducerClosed
+from aiokafka.errors import TopicAuthorizationFailedError
 from aiokafka.partitioner import murmur2
 
-from .cluster import client_faults, close_quickly
-from .settings import KafkaSettings
+from .cluster import client_faults
+from .internals import close_producer, never_create_topics
+from .settings import Forbidden, KafkaSettings
 
 Record = tuple[bytes | None, bytes | None]
 """A key and a value."""
-Outbox = Mapping[tuple[str, int], Sequence[Record]]
+Headed = tuple[bytes | None, bytes | None, list[tuple[str, bytes]]]
+"""A record with headers."""
+Outbox = Mapping[tuple[str, int], Sequence[Record | Headed]]
 """Records by topic and partition."""
-Headers = list[tuple[str, bytes]]
 
 TRANSACTION_SECONDS = 30
 _BATCH_BYTES = 512 << 10
@@ -45,6 +47,7 @@ class Writer:
             max_batch_size=_BATCH_BYTES,
             retry_backoff_ms=20,
         )
+        never_create_topics(self._producer)
 
     async def __aenter__(self) -> Self:
         try:
@@ -57,54 +60,48 @@ class Writer:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        producer = self._producer
-        await close_quickly(producer.stop(), 1)
-        # Otherwise the retries of a failed write go on for as long as the broker is away.
-        while (sender := producer._sender.sender_task) and sender.cancel():
-            await asyncio.sleep(0.01)
-        producer._message_accumulator.fail_all(ProducerClosed())
-        await close_quickly(producer.client.close())
+        await close_producer(self._producer)
 
-    async def write(self, outbox: Outbox, headers: Mapping[str, Headers] | None = None) -> int:
-        """Returns the last batch's offset once all are acknowledged and, in a transaction, committed.
-
-        `headers` are for every record of a topic.
-        """
+    async def write(self, outbox: Outbox) -> int:
+        """Returns the last batch's offset once all are acknowledged and, in a transaction, committed."""
         with client_faults():
             async with asyncio.timeout(TRANSACTION_SECONDS):
-                return await self._write(outbox, headers or {})
+                if self._transactional:
+                    await self._producer.begin_transaction()
+                # This comes first, because aiokafka would commit a transaction in which a batch had failed.
+                offset = await self._deliver(outbox)
+                if self._transactional:
+                    await self._producer.commit_transaction()
+                return offset
 
-    async def _write(self, outbox: Outbox, headers: Mapping[str, Headers]) -> int:
-        if self._transactional:
-            await self._producer.begin_transaction()
+    async def _deliver(self, outbox: Outbox) -> int:
         sent: list[asyncio.Future[Any]] = []
         try:
             for (topic, partition), records in outbox.items():
-                await self._send(topic, partition, records, headers.get(topic, []), sent)
+                await self._send(topic, partition, records, sent)
         finally:
             acknowledged = asyncio.gather(*sent, return_exceptions=True)
-        # aiokafka would commit a transaction in which a batch had failed.
         outcomes = await acknowledged
-        for outcome in outcomes:
+        # One forbidden topic fails a transaction's other batches too, with errors that say nothing.
+        for outcome in sorted(outcomes, key=lambda outcome: not isinstance(outcome, TopicAuthorizationFailedError)):
+            if isinstance(outcome, TopicAuthorizationFailedError):
+                raise Forbidden("Write", f"the topic {outcome.args[0]}")
             if isinstance(outcome, BaseException):
                 raise outcome
-        if self._transactional:
-            await self._producer.commit_transaction()
         return getattr(outcomes[-1], "offset", -1) if outcomes else -1
 
-    async def _send(
-        self, topic: str, partition: int, records: Sequence[Record], headers: Headers, sent: list[Any]
-    ) -> None:
+    async def _send(self, topic: str, partition: int, records: Sequence[Record | Headed], sent: list[Any]) -> None:
         producer = self._producer
-        if not self._transactional and len(records) < _OWN_BATCH_FROM:
-            for key, value in records:
-                sent.append(await producer.send(topic, value, key, partition, headers=headers))
-            return
+        alone = self._transactional or len(records) >= _OWN_BATCH_FROM
         now = int(time.time() * 1000)
         batch = producer.create_batch()
-        for key, value in records:
+        for record in records:
+            key, value, headers = record[0], record[1], record[2] if len(record) == 3 else []
+            if not alone:
+                sent.append(await producer.send(topic, value, key, partition, headers=headers))
+                continue
             while batch.append(timestamp=now, key=key, value=value, headers=headers) is None:
                 sent.append(await producer.send_batch(batch, topic, partition=partition))
                 batch = producer.create_batch()
-        if records:
+        if batch.record_count():
             sent.append(await producer.send_batch(batch, topic, partition=partition))

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from threading import Thread
 
-from ...schemas.codec import InvalidEvent, decode_event, unix_time
+from ...schemas.codec import InvalidEvent, decode_event, rejection, unix_time
 from ..archives.source import Batch
 from ..archives.tally import Tally
 from ..kafka.publisher import Publisher
@@ -45,7 +45,7 @@ def _keyed(batch: Batch, tally: Tally) -> Iterator[tuple[str, bytes]]:
             event = decode_event(raw)
             unix_time(event.ts)
         except InvalidEvent as error:
-            tally.reject(batch.file, line, str(error), raw)
+            tally.reject(batch.file, line, str(rejection(raw, error)), raw)
         else:
             yield event.game, raw
 

@@ -18,7 +18,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from aiokafka import AIOKafkaConsumer, AIOKafkaProducer, TopicPartition
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.admin import AIOKafkaAdminClient, NewPartitions, NewTopic, RecordsToDelete
+from aiokafka.record.util import calc_crc32c
 from prometheus_client.parser import text_string_to_metric_families
 
 from tellstream.models import Analyzer
@@ -28,6 +29,7 @@ from tellstream.streams.kafka.settings import KafkaSettings
 
 SCRIPT = Path(__file__).parents[2] / "deploy" / "kafka.sh"
 PATIENCE = 240
+SMALL_JVM = {"KAFKA_JIT_LEVEL": "1"}
 
 
 def until(condition, what, patience=PATIENCE, pause=0.1):
@@ -40,7 +42,7 @@ def until(condition, what, patience=PATIENCE, pause=0.1):
 
 def free_ports(count):
     """The first of `count` free ports in a row, below the range that outgoing connections take."""
-    for first in range(20_000 + os.getpid() % 10_000, 32_000, count):
+    for first in range(20_000 + os.getpid() % 1000 * 10, 32_000, count):
         with ExitStack() as stack:
             try:
                 for port in range(first, first + count):
@@ -122,22 +124,55 @@ def tellstream(*arguments, env=None):
 class Broker(ExitStack):
     """A broker of one's own, which can be killed. Port `port + 2` is free for another listener."""
 
-    def __init__(self, *settings):
+    def __init__(self, *settings, port=None):
         super().__init__()
-        self.port = free_ports(3)
+        self.port = port or free_ports(3)
         self.address = f"127.0.0.1:{self.port}"
         self.settings = list(settings)
+        self.empty()
+
+    def empty(self):
+        """The next start has no data."""
         self._folder = self.enter_context(tempfile.TemporaryDirectory())
 
-    def start(self, env=None):
+    def launch(self, env=None):
         self.process = self.enter_context(Process(SCRIPT, self.port, self._folder, *self.settings, env=env))
 
-        def listening():
-            assert self.process.child.poll() is None, self.process.output
-            with socket.socket() as probe:
-                return probe.connect_ex(("127.0.0.1", self.port)) == 0
+    def listening(self):
+        assert self.process.child.poll() is None, self.process.output
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
-        until(listening, "the broker")
+    def start(self, env=None):
+        self.launch(env)
+        until(self.listening, "the broker")
+        return self
+
+
+class Cluster(ExitStack):
+    """Three nodes, any one of which can be lost. `brokers` has them by id."""
+
+    def __init__(self, *settings):
+        super().__init__()
+        first = free_ports(6)
+        ports = {node: first + 2 * node for node in range(3)}
+        common = [
+            "controller.quorum.voters=" + ",".join(f"{node}@127.0.0.1:{port + 1}" for node, port in ports.items()),
+            *(f"{name}.replication.factor=3" for name in ("default", "offsets.topic", "transaction.state.log")),
+            "min.insync.replicas=2",
+            "transaction.state.log.min.isr=2",
+            "transaction.state.log.num.partitions=3",
+            *settings,
+        ]
+        self.brokers = {
+            node: self.enter_context(Broker(f"node.id={node}", *common, port=port)) for node, port in ports.items()
+        }
+        self.address = ",".join(broker.address for broker in self.brokers.values())
+
+    def start(self):
+        for broker in self.brokers.values():
+            broker.launch(SMALL_JVM)
+        until(lambda: all(broker.listening() for broker in self.brokers.values()), "the brokers")
         return self
 
 
@@ -159,10 +194,13 @@ class Stream(ExitStack):
         self.settings = KafkaSettings(address, f"test-{uuid.uuid4().hex[:10]}")
         self._processes = []
 
-    def start(self, command, *options):
-        settings = self.settings
-        arguments = ("--kafka", settings.hosts, "--prefix", settings.prefix, "--metrics-port", 0, *options)
-        self._processes.append(self.enter_context(tellstream(command, *arguments)))
+    @property
+    def options(self):
+        return "--kafka", self.settings.hosts, "--prefix", self.settings.prefix
+
+    def start(self, command, *options, env=None):
+        process = tellstream(command, *self.options, "--metrics-port", 0, *options, env=env)
+        self._processes.append(self.enter_context(process))
         return self._processes[-1]
 
     def admin(self, action):
@@ -177,7 +215,16 @@ class Stream(ExitStack):
         return asyncio.run(run())
 
     def create(self, topic, partitions, configs=None):
-        self.admin(lambda admin: admin.create_topics([NewTopic(topic, partitions, 1, topic_configs=configs)]))
+        reply = self.admin(lambda admin: admin.create_topics([NewTopic(topic, partitions, -1, {}, configs)]))
+        assert reply.topic_errors[0][1] == 0, reply
+
+    def add_partitions(self, total):
+        self.admin(lambda admin: admin.create_partitions({self.settings.events: NewPartitions(total)}))
+
+    def delete_events(self, partition, up_to):
+        """As retention would."""
+        place = TopicPartition(self.settings.events, partition)
+        self.admin(lambda admin: admin.delete_records({place: RecordsToDelete(up_to)}))
 
     def send(self, events, **placing):
         """Publishes dicts under their game's key."""
@@ -222,6 +269,10 @@ class Stream(ExitStack):
         for process in self._processes:
             assert process.child.poll() != 1, process.output
 
+    def check_for_tracebacks(self):
+        for process in self._processes:
+            assert "Traceback" not in process.output, process.output
+
     def show_output(self):
         for process in self._processes:
             print(process)
@@ -256,10 +307,23 @@ class Stream(ExitStack):
         return self.on_registry(activate)
 
 
+def with_checksum(batch):
+    return batch[:17] + calc_crc32c(bytes(batch[21:])).to_bytes(4) + batch[21:]
+
+
+async def send_with_broken_header(producer, topic, value, key, partition):
+    """The header's name is not UTF-8, which aiokafka cannot be asked for."""
+    batch = producer.create_batch()
+    batch.append(timestamp=None, key=key, value=value, headers=[("broken name", b"1")])
+    build = batch._build
+    batch._build = lambda: with_checksum(build().replace(b"broken name", b"broken\xffname"))
+    return await producer.send_batch(batch, topic, partition=partition)
+
+
 def replayed(events, model=None):
     """Each game's predictions from one analyzer, with no Kafka."""
     analyzer, by_game = Analyzer(model), defaultdict(list)
     for event in events:
-        if isinstance(outcome := analyzer.process(json.dumps(event).encode()), bytes):
+        if isinstance(outcome := analyzer.process(json.dumps(event, ensure_ascii=False).encode()), bytes):
             by_game[str(event["game"])].append(outcome)
     return dict(by_game)

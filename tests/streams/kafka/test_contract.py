@@ -1,16 +1,17 @@
 """What every engine must do, on a real broker."""
 
+import asyncio
 import base64
 import json
 import time
 
 import pytest
-from aiokafka.admin import NewPartitions
 from support.kafka import needs_faust
-from support.kafka_rig import replayed, until
+from support.kafka_rig import replayed, send_with_broken_header, until
 from support.simulated import interleave, werewolf_game
 
 from tellstream.models import Model
+from tellstream.streams.kafka.writer import place_of
 
 pytestmark = [
     pytest.mark.kafka,
@@ -68,13 +69,36 @@ def test_it_emits_what_replay_does_and_rejects_the_rest(stream, engine):
     assert "Traceback" not in worker.output
 
 
+def test_a_broken_header_stops_nothing_and_an_aborted_event_is_never_analysed(stream, engine):
+    topic, lines = stream.settings.events, [{"game": "g", "player": "ana", "text": f"line {n}"} for n in range(4)]
+    stream.create(topic, 1)
+
+    async def misbehave(one, other):
+        async with stream.producer() as producer:
+            await (await send_with_broken_header(producer, topic, json.dumps(one).encode(), b"g", 0))
+        async with stream.producer(transactional_id=topic) as producer:
+            await producer.begin_transaction()
+            await producer.send_and_wait(topic, b'{"game": "g", "player": "ana", "text": "aborted"}')
+            await asyncio.sleep(1)
+            await producer.abort_transaction()
+            async with producer.transaction():
+                await producer.send(topic, json.dumps(other).encode())
+
+    asyncio.run(misbehave(*lines[:2]))
+    worker = stream.start("worker", "--engine", engine)
+    stream.predictions(2)
+    asyncio.run(misbehave(*lines[2:]))
+    assert stream.predictions(4) == replayed(lines)
+    assert "will start again" not in worker.output
+
+
 def test_a_game_stays_whole_wherever_its_records_land(stream, engine):
     stream.create(stream.settings.events, 3)
     worker = stream.start("worker", "--engine", engine)
     halves = [without_seq(werewolf_game(f"g{number}")) for number in range(6)]
     stream.send([event for game in halves for event in game[:20]], partition=1)
     stream.predictions(6 * 20)
-    stream.admin(lambda admin: admin.create_partitions({stream.settings.events: NewPartitions(5)}))
+    stream.add_partitions(5)
     until(lambda: worker.metric("tellstream_partitions") == 5, "the new partitions")
     stream.send([event for game in halves for event in game[20:]], partition=4)
     scattered = [{"game": "keyless", "player": "ana", "text": f"line {number}"} for number in range(30)]
@@ -123,20 +147,16 @@ def test_a_running_game_keeps_its_model_through_a_change_a_crash_and_an_upgrade(
     assert stream.predictions(len(old + promoted + new)) == expected
 
 
-def test_games_expire_by_their_own_record_time(stream, engine):
-    stream.create(stream.settings.events, 1, {"message.timestamp.type": "CreateTime", "retention.ms": "-1"})
-
-    def say(game, minutes_ago):
-        stream.send(
-            [{"game": game, "player": "ana", "text": "hi"}], timestamp_ms=int(time.time() - 60 * minutes_ago) * 1000
-        )
-
-    for game, minutes_ago in [("slow", 100), ("idle", 100), ("fast clock", -50), ("slow", 95), ("idle", 80)]:
-        say(game, minutes_ago)
+def test_games_expire_by_their_own_record_time_wherever_they_land(stream, engine):
+    stream.create(stream.settings.events, 2, {"message.timestamp.type": "CreateTime", "retention.ms": "-1"})
+    times = {"slow": [100, 95, 90], "idle": [100, 80], "fast": [100, -50, 95]}
+    names = {f"{kind}{partition}": (partition, times[kind]) for kind in times for partition in (0, 1)}
+    assert {place_of(name, 2)[1] == partition for name, (partition, _) in names.items()} == {True, False}
+    for name, (partition, minutes_ago) in names.items():
+        value = json.dumps({"game": name, "player": "ana", "text": "hi"}).encode()
+        stamps = [int(time.time() - 60 * minutes) * 1000 for minutes in minutes_ago]
+        stream.send_raw({"value": value, "partition": partition, "timestamp_ms": stamp} for stamp in stamps)
     stream.start("worker", "--engine", engine, "--expire-idle", "10m")
-    assert {game: len(lines) for game, lines in stream.predictions(4).items()} == {
-        "slow": 2,
-        "idle": 1,
-        "fast clock": 1,
-    }
-    assert [(r["game"], r["reason"]) for r in stream.rejected(1)] == [("idle", "`game` has expired")]
+    got = {game: [json.loads(line)["n"] for line in lines] for game, lines in stream.predictions(14).items()}
+    assert got == {name: [0] if name.startswith("idle") else [0, 1, 2] for name in names}
+    assert sorted(it["game"] for it in stream.rejected(2) if "expired" in it["reason"]) == ["idle0", "idle1"]

@@ -1,16 +1,16 @@
 """The worker as an operator meets it: bad options, no broker, secured brokers, lost records and big games."""
 
-import asyncio
+import json
 import random
 import shutil
 import subprocess
+import sys
 
 import pytest
-from aiokafka import TopicPartition
-from aiokafka.admin import RecordsToDelete
 from click.testing import CliRunner
 from support.kafka import needs_faust
-from support.kafka_rig import Broker, Stream, free_ports, replayed, tellstream, until
+from support.kafka_rig import SMALL_JVM, Broker, Process, Stream, free_ports, replayed, tellstream, until
+from support.server import Server
 from support.simulated import werewolf_game
 
 from tellstream.app.cli import main
@@ -39,15 +39,11 @@ def test_bad_options_are_named(options, cause):
     assert cause in result.output
 
 
-def test_a_publisher_gives_up_on_a_missing_broker_and_says_why():
+async def test_a_publisher_gives_up_on_a_missing_broker_and_says_why():
     said = []
-
-    async def publish():
+    with pytest.raises(KafkaFailure, match="did not answer"):
         async with Publisher(KafkaSettings(f"127.0.0.1:{free_ports(1)}"), say=said.append, patience=0.4):
             pass
-
-    with pytest.raises(KafkaFailure, match="did not answer"):
-        asyncio.run(publish())
     assert said[0].startswith("Waiting for Kafka at 127.0.0.1")
 
 
@@ -91,7 +87,7 @@ def test_workers_wait_for_a_broker_with_sasl_and_tls(tmp_path):
 
         worker = start("worker")
         worker.says("Waiting for Kafka")
-        broker.start({"KAFKA_JIT_LEVEL": "1"})
+        broker.start(SMALL_JVM)
         stream.send([line("g")])
         stream.predictions(1)
         assert worker.stop() == 0
@@ -110,29 +106,53 @@ def test_workers_wait_for_a_broker_with_sasl_and_tls(tmp_path):
 
 @pytest.mark.kafka
 def test_events_deleted_by_retention_are_reported_and_no_n_is_given_twice(stream):
-    events = TopicPartition(stream.settings.events, 0)
-    stream.create(events.topic, 1)
-
-    def lose_up_to(offset):
-        stream.admin(lambda admin: admin.delete_records({events: RecordsToDelete(offset)}))
-
+    stream.create(stream.settings.events, 1)
     worker = stream.start("worker")
     stream.send([line("g")])
     stream.predictions(1)
     assert worker.stop() == 0
     stream.send([line("g", "lost"), line("g", "kept")])
-    lose_up_to(2)
+    stream.delete_events(0, up_to=2)
     worker = stream.start("worker")
     assert stream.predictions(2) == replayed([line("g"), line("g", "kept")])
     assert worker.metric("tellstream_lost_offsets_total") == 1
 
-    # "kept" was answered after the last snapshot, so the game cannot be restored without it.
+    # A stop saves every game. The next one is begun after that, so it cannot be restored without its event.
+    assert worker.stop() == 0
+    worker = stream.start("worker")
+    stream.send([line("begun")])
+    stream.predictions(3)
     worker.kill()
-    lose_up_to(3)
+    stream.delete_events(0, up_to=4)
     stream.start("worker")
-    stream.send([line("g"), line("new")])
-    assert [(record["game"], record["reason"]) for record in stream.rejected(1)] == [("g", "`game` has expired")]
-    assert stream.predictions(3)["new"] == replayed([line("new")])["new"]
+    stream.send([line("begun"), line("g")])
+    assert [record["game"] for record in stream.rejected(1) if "expired" in record["reason"]] == ["begun"]
+    assert stream.predictions(4) == replayed([line("g"), line("g", "kept"), line("g"), line("begun")])
+
+
+@pytest.mark.kafka
+def test_publishers_keep_to_the_first_partition_count(stream, tmp_path):
+    def lines(text):
+        return [line(f"g{number}", text) for number in range(28)]
+
+    worker = stream.start("worker", "--partitions", 2)
+    worker.says("Partition 1 is ready")
+    stream.add_partitions(5)
+    (file := tmp_path / "games.jsonl").write_text("\n".join(map(json.dumps, lines("replayed"))))
+    with tellstream("replay", file, *stream.options) as replay:
+        assert replay.child.wait() == 0
+    with Server(tmp_path, *stream.options) as server:
+        until(lambda: server.post(lines("posted")).status != 503, "the server")
+    assert stream.predictions(56) == replayed(lines("replayed") + lines("posted"))
+    assert {record.partition for record in stream.read(stream.settings.events)} == {0, 1}
+
+
+def test_a_service_stops_cleanly_where_the_event_loop_has_no_signal_handlers():
+    program = "import asyncio; del asyncio.SelectorEventLoop.add_signal_handler; import tellstream.app.__main__"
+    with Process(sys.executable, "-c", program, "worker", "--kafka", f"127.0.0.1:{free_ports(1)}") as worker:
+        worker.says("Waiting for Kafka")
+        assert worker.stop() == 0
+        assert "Stopped" in worker.output
 
 
 @pytest.mark.kafka
