@@ -9,6 +9,8 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 MAX_EVENT_BYTES = 256 * 1024
 MAX_PLAYERS = 200
+MAX_ROLES = 200
+MAX_ALIASES = 16
 MAX_ID_LENGTH = 256
 OR_INTEGER = "or_integer"
 
@@ -26,6 +28,7 @@ Id = Annotated[Name, Meta(min_length=1, max_length=MAX_ID_LENGTH)]
 Seq = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 TeamSize = Annotated[int, Meta(ge=0, le=MAX_PLAYERS)]
 Role = Annotated[str, Meta(max_length=MAX_ID_LENGTH, description="A role as free text, such as Town 2-shot Cop.")]
+RoleName = Annotated[str, Meta(max_length=64)]
 Absent = UnsetType | None
 
 
@@ -37,6 +40,19 @@ class BaseEvent(Struct, tag_field="type", kw_only=True, gc=False):
         Name | Absent,
         Meta(description="The event is private unless this is absent, `public` or in `game_start.public`."),
     ] = UNSET
+
+
+class RoleSetup(Struct, omit_defaults=True, gc=False):
+    """One role of a game's `setup`."""
+
+    team: Annotated[Team | Absent, Meta(description="Needed unless the role is well known.")] = UNSET
+    count: Annotated[TeamSize | Absent, Meta(description="Exactly how many players have it.")] = UNSET
+    max: Annotated[TeamSize | Absent, Meta(description="At most how many have it.")] = UNSET
+    aliases: Annotated[list[RoleName], Meta(max_length=MAX_ALIASES)] | Absent = UNSET
+    investigates: Annotated[bool | Absent, Meta(description="Whether it learns players' teams.")] = UNSET
+
+
+Setup = dict[RoleName, TeamSize | RoleSetup]
 
 
 class GameStart(BaseEvent, tag="game_start", kw_only=True):
@@ -52,6 +68,16 @@ class GameStart(BaseEvent, tag="game_start", kw_only=True):
     moderated: Annotated[list[Name] | Absent, Meta(description="Private channels to check for harm.")] = UNSET
     community: Annotated[Id | Absent, Meta(description="Whose game it is.")] = UNSET
     accounts: Annotated[dict[str, Id] | Absent, Meta(description="Player id to the person's account.")] = UNSET
+    setup: (
+        Annotated[Setup, Meta(max_length=MAX_ROLES, description="The roles in play, each with its count or details.")]
+        | Absent
+    ) = UNSET
+
+    def __post_init__(self) -> None:
+        if self.setup:
+            from .roles import roles_of  # It needs this module's types.
+
+            roles_of(self.setup)
 
 
 class Message(BaseEvent, tag="message", kw_only=True):

@@ -4,10 +4,26 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from .events import Act, Flag
+from .events import Act, Flag, Team
 
 Probability = Annotated[float, Meta(ge=0, le=1)]
 Move = Literal["accusation", "role_claim"]
+Conflict = Literal["counter_claim", "role_taken", "false_check", "changed_claim"]
+
+
+class Check(Struct, gc=False):
+    """A result that the speaker reports as their own."""
+
+    player: str
+    team: Literal["wolf", "village"]
+
+
+class Contradiction(Struct, gc=False):
+    """Not all of `players` can have told the truth, given the events whose `n` is in `because`."""
+
+    kind: Conflict
+    players: list[str]
+    because: list[int]
 
 
 class Personality(Struct, gc=False):
@@ -34,8 +50,13 @@ class Analysis(Struct, omit_defaults=True, gc=False):
     suspicion: Annotated[
         dict[str, Probability] | None, Meta(description="Each living player's chance of being on the hidden team.")
     ] = None
-    accused: Annotated[list[str] | None, Meta(description="The targets of an accusation, where known.")] = None
-    claimed_role: Annotated[str | None, Meta(description="The role named by a role claim, where known.")] = None
+    accused: Annotated[list[str] | None, Meta(description="Whom the speaker says is bad, where known.")] = None
+    defended: Annotated[list[str] | None, Meta(description="Whom the speaker says is good.")] = None
+    claimed_role: Annotated[str | None, Meta(description="The role that the speaker claims, or `town`.")] = None
+    retracted_role: Annotated[str | None, Meta(description="The speaker's earlier claim, now taken back.")] = None
+    checks: list[Check] | None = None
+    contradictions: Annotated[list[Contradiction] | None, Meta(description="Those that this event exposes.")] = None
+    team: Annotated[Team | None, Meta(description="What a shown `role` gives, if the event left it out.")] = None
     voted_out: Annotated[
         dict[str, Probability] | None, Meta(description="On votes: each player's chance of being voted out today.")
     ] = None

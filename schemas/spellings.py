@@ -7,9 +7,9 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, get_args
 
-from msgspec import ValidationError, inspect
+from msgspec import ValidationError, convert, inspect
 
-from .events import OR_INTEGER, Event
+from .events import OR_INTEGER, Event, Setup
 
 Respeller = Callable[[Any], Any]
 TYPES: dict[str, type] = {str(kind.__struct_config__.tag): kind for kind in get_args(Event)}
@@ -59,11 +59,24 @@ def _respeller(expected: inspect.Type, field: str) -> Respeller | None:
         case inspect.ListType() if each := _respeller(expected.item_type, field):
             return lambda it: list(map(each, it)) if isinstance(it, list) else it
         case inspect.DictType() if each := _respeller(expected.value_type, field):
-            return lambda it: {key: each(value) for key, value in it.items()} if isinstance(it, dict) else it
+            return partial(_as_dict, each, field)
         case inspect.StructType():
             parts = [(part, found) for part in expected.fields if (found := _respeller(part.type, part.name))]
             return partial(_as_struct, parts)
     return None
+
+
+def _as_dict(respell: Respeller, field: str, entries: Any) -> Any:
+    """msgspec's own errors would not say which entry is wrong."""
+    for key, value in entries.items() if isinstance(entries, dict) else ():
+        try:
+            entries[key] = respell(value)
+            if field == "setup":
+                convert({key: entries[key]}, Setup)
+        except ValidationError as error:
+            reason = str(error).replace("`$[...].", "`").replace("`$[...]`", "`count`")
+            raise ValidationError(f"`{field}` entry {key!r:.70}: {reason}") from None
+    return entries
 
 
 def _as_struct(parts: list[tuple[inspect.Field, Respeller]], fields: Any) -> Any:

@@ -29,7 +29,7 @@ def training_options(command: Command) -> Command:
 
     @click.argument("files", nargs=-1, required=True, type=ARCHIVE)
     @click.option("--from-scratch", is_flag=True, help="Fit new weights instead of tuning the model's.")
-    @click.option("--only", multiple=True, type=click.Choice(TASKS), help="Fit just this; may be repeated.")
+    @click.option("--only", multiple=True, type=click.Choice([*TASKS, "moves"]), help="Fit just this; may be repeated.")
     @click.option("--syntax", is_flag=True, help="Add spaCy's syntax features to the deception model.")
     @archive_options
     @model_options
@@ -49,7 +49,8 @@ def training_options(command: Command) -> Command:
         games = read_labelled_games(paths, reading)
         if twice := [game for game, count in Counter(game.id for game in games).items() if count > 1]:
             raise Failure(visible(f"the game {twice[0]!r} is in more than one file"))
-        wanted = (*(only or TASKS), *["syntax"] * syntax)
+        # Moves are a part of the model of claims.
+        wanted = (*("claims" if task == "moves" else task for task in only or TASKS), *["syntax"] * syntax)
         trainer = Trainer(TrainingData(games, corpora), model, wanted, from_scratch or bool(corpora))
         try:
             return command(trainer=trainer, **options)

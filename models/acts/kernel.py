@@ -11,13 +11,17 @@ from ..base.layout import Arrays
 from ..base.network.feature_kernel import PAIR_SLOT, SLOTS, WORD_SLOT
 from ..base.network.kernel import FEATURES, Network, add_cues, run, sum_share
 from ..base.reading_kernel import rounded
-from ..base.text.word_kernel import bucket
+from ..base.text.token_kernel import WORD
+from ..base.text.word_kernel import bucket, look_up, word_table
 from .context_kernel import CUE_COUNT, read_cues, remember
 
 READING_FIELDS = [("act", "u1"), ("act_p", "<f8")]
 CORRECTION_BITS = 14
 CORRECTED_SLOTS = (WORD_SLOT, PAIR_SLOT)
-_ACTS = len(ACTS)
+_ACTS, _DIRECTIVE = len(ACTS), ACTS.index("directive")
+_BANG, _DOT, _SLASH = b"!./"
+_COMMANDS = word_table([("vote unvote v lynch kill retract abstain nolynch shoot join start".split(), 1)])
+_COMMAND_LEAD = 6.0
 
 
 class Weights(NamedTuple):
@@ -48,6 +52,15 @@ def best_of(scores: np.ndarray) -> int:
 
 
 @kernel
+def _is_command(text: bytes, line: np.ndarray) -> bool:
+    """Whether the line is an order to a bot, such as `!vote bo`."""
+    if len(line) < 2 or line[1]["kind"] != WORD or line[1]["start"] != line[0]["start"] + 1:
+        return False
+    mark = text[line[0]["start"]]
+    return mark == _BANG or (mark in (_DOT, _SLASH) and look_up(_COMMANDS, line[1]["word"]) != 0)
+
+
+@kernel
 def score_acts(
     weights: Weights,
     text: bytes,
@@ -61,6 +74,8 @@ def score_acts(
     """Puts each act's log-odds at the start of `work`. Also notes a line that is no edit in the game's context."""
     count = run(weights.network, text, line, work)
     scores = work[:_ACTS]
+    if _is_command(text, line):
+        scores[_DIRECTIVE] = scores[best_of(scores)] + _COMMAND_LEAD
     cues = work[-CUE_COUNT:].view(np.int64)
     read_cues(seats, room, speaker, cues)
     if not edit:

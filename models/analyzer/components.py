@@ -2,7 +2,7 @@
 
 from ..acts.component import Acts
 from ..base.component import Component
-from ..claims.component import Moves
+from ..claims.component import Claims
 from ..deception.component import Deception
 from ..personality.component import Personalities
 from ..studies.coding.component import Codes
@@ -11,7 +11,7 @@ from ..syntax.component import Syntax
 
 COMPONENTS: tuple[type[Component], ...] = (
     Acts,
-    Moves,
+    Claims,
     Personalities,
     Deception,
     Syntax,

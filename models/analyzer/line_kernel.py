@@ -10,6 +10,7 @@ from ..base.compiled import inlined, kernel
 from ..base.layout import Arrays
 from ..base.reading_kernel import READING_FIELDS
 from ..base.text.name_kernel import tokenize
+from ..base.text.quote_kernel import own_words
 from ..base.text.token_kernel import NOBODY
 from .components import COMPONENTS
 
@@ -20,15 +21,16 @@ READING = np.dtype([*READING_FIELDS, *(field for each in COMPILED for field in e
 def _followed_by(earlier: Callable[..., None], place: int) -> Callable[..., None]:
     """Numba cannot loop over functions that take different weights, so the calls are chained."""
     read: Any = COMPILED[place].kernel
+    which = int(COMPILED[place].skips_quotes)
 
-    def both(weights: tuple, game: Arrays, text: bytes, tokens: np.ndarray, reading: Any, work: np.ndarray) -> None:
-        earlier(weights, game, text, tokens, reading, work)
-        read(weights[place], game, text, tokens, reading, work)
+    def both(weights: tuple, game: Arrays, text: bytes, lines: tuple, reading: Any, work: np.ndarray) -> None:
+        earlier(weights, game, text, lines, reading, work)
+        read(weights[place], game, text, lines[which], reading, work)
 
     return inlined(both)
 
 
-_read_all = reduce(_followed_by, range(len(COMPILED)), inlined(lambda weights, game, text, tokens, reading, work: None))
+_read_all = reduce(_followed_by, range(len(COMPILED)), inlined(lambda weights, game, text, lines, reading, work: None))
 
 
 @kernel
@@ -53,4 +55,6 @@ def read_line(
     reading["scored"] = speaker if in_play else NOBODY
     reading["to"] = to
     reading["edit"] = edit
-    _read_all(weights, game, text, tokens[: tokenize(text, game.keys, tokens)], reading, work)
+    count = tokenize(text, game.keys, tokens)
+    start, stop = own_words(text, tokens, count)
+    _read_all(weights, game, text, (tokens[:count], tokens[start:stop]), reading, work)

@@ -81,6 +81,8 @@ class Component(Generic[Weights]):
 
     kernel: ClassVar[Callable[..., None] | None] = None
     """Compiled, and called as `(weights, arrays, text, tokens, reading, work)`."""
+    skips_quotes: ClassVar[bool] = False
+    """If so, the tokens that its kernel gets leave out what the speaker only quotes."""
     reading_fields: ClassVar[Fields] = ()
     """What the kernel writes in `reading`. They are zero at the start of each line."""
 

@@ -29,6 +29,8 @@ class Arrays(NamedTuple):
     # The rest is not saved, since it follows from the state and the roster.
     keys: np.ndarray
     """Where names are looked up."""
+    roles: np.ndarray
+    """Where the spellings of the setup's roles are looked up."""
     counts: np.ndarray
     """The weight of each size of the hidden team."""
     bonds: np.ndarray

@@ -4,11 +4,11 @@ import numpy as np
 
 from .compiled import Direct
 from .scratch import scratch
-from .text.name_kernel import MAX_NAME_BYTES, MAX_NAME_LENGTH, add_name, empty_keys
+from .text.name_kernel import MAX_NAME_BYTES, MAX_NAME_LENGTH, add_id, add_name, empty_keys
 from .text.word_kernel import prepare
 
 _MAX_ALIASES = 8
-_add_name = Direct(add_name)
+_add_id, _add_name = Direct(add_id), Direct(add_name)
 
 
 class Roster:
@@ -31,15 +31,16 @@ class Roster:
     def also_call(self, seat: int, name: str) -> None:
         """Keeps a seat's first name and its latest few."""
         name = name[:MAX_NAME_LENGTH]
-        # A bare number is more often a count than a player, so it is a name only while there is no other.
-        known = [old for old in self.names[seat] if old != name and not old.isdigit()]
+        known = [old for old in self.names[seat] if old != name]
         self.names[seat] = [*known[:1], *known[1:][1 - _MAX_ALIASES :], name]
 
     def name_keys(self) -> np.ndarray:
         """The table in which `tokenize` looks names up."""
         spelled = [(prepare(name)[:MAX_NAME_BYTES], seat) for seat, names in enumerate(self.names) for name in names]
-        keys = empty_keys(sum(len(name) for name, _ in spelled))
+        keys = empty_keys(sum(len(name) for name, _ in spelled) + len(self.players))
         tokens = scratch.tokens
         for name, seat in spelled:
             _add_name.call(keys, name, seat, tokens)
+        for seat, player in enumerate(self.players):
+            _add_id.call(keys, prepare(player), seat)
         return keys

@@ -12,8 +12,9 @@ from .layout import Arrays, Layout
 from .roster import Roster
 from .text.name_kernel import empty_keys
 from .text.token_kernel import NOBODY
+from .text.word_kernel import word_table
 
-_NOTHING_DERIVED = (empty_keys(0), np.ones(1), np.zeros((0, 0), np.float32), bytearray(b"{}"))
+_NOTHING_DERIVED = (empty_keys(0), word_table([]), np.ones(1), np.zeros((0, 0), np.float32), bytearray(b"{}"))
 
 
 class Happening(msgspec.Struct, gc=False):

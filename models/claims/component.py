@@ -1,42 +1,186 @@
-"""The model of accusations and role claims."""
+"""The model of claims: what players say of themselves and of each other, and what follows from it."""
 
+from itertools import takewhile
 from typing import Any, Self
 
-from ...schemas.events import Line
-from ...schemas.predictions import Analysis
+import msgspec
+
+from ...schemas import events
+from ...schemas.predictions import Analysis, Check, Contradiction, Move
+from ...schemas.roles import TOWN, Role
 from ..base.component import Component
+from ..base.features import Axis, aligned
 from ..base.model import Model
 from ..base.network.stored import read_network
-from ..base.table import GameTable
-from .kernel import CLASSES, CUE_COUNT, CUE_VALUES, READING_FIELDS, ROOM_FIELDS, SEAT_FIELDS, Weights, read_line
-from .role_kernel import NONE, ROLES
+from ..base.table import GameTable, Happening
+from ..base.text.token_kernel import NOBODY
+from .contradictions import Clash, excludes, exposed_by
+from .grammar import grammar, setup_words
+from .kernel import READING_FIELDS, ROOM_FIELDS, SEAT_FIELDS, Weights, read_line
+from .moves_kernel import ACCUSATION, CLASSES, CUE_COUNT, CUE_VALUES, CUES
+from .reading_kernel import ANY_ROLE, NO_ROLE, TEAM_ALONE
+from .testimony import Testimonies, Testimony
 
-PART = "moves.npz"
+NETWORK_PART = "moves.npz"
+_MOVES: tuple[list[Move], ...] = ([], ["accusation"], ["role_claim"], ["accusation", "role_claim"])
 
 
-class Moves(Component[Weights]):
-    name = "moves"
+class Claims(Component[Weights]):
+    name = "claims"
     kinds = ("werewolf",)
-    outputs = ("moves", "accused", "claimed_role")
+    outputs = ("moves", "accused", "defended", "claimed_role", "retracted_role", "checks", "contradictions", "team")
+    features = {"cues": Axis(CUES, 0)}  # noqa: RUF012
     seat_fields = SEAT_FIELDS
     room_fields = ROOM_FIELDS
-    reading_fields = READING_FIELDS
+    notes = Testimonies
     kernel = read_line
+    skips_quotes = True
+    reading_fields = READING_FIELDS
 
     @classmethod
     def load(cls, model: Model) -> Self:
+        stored = aligned(model.arrays(NETWORK_PART), NETWORK_PART, cls.features)
         shapes = {"cues": (CUE_COUNT, CUE_VALUES, CLASSES), "thresholds": (2,)}
-        network, arrays = read_network(model.arrays(PART), PART, CLASSES, **shapes)
-        return cls(Weights(network, *arrays))
+        network, arrays = read_network(stored, NETWORK_PART, CLASSES, **shapes)
+        return cls(Weights(grammar(), network, *arrays))
 
-    def after_line(self, table: GameTable, line: Line, reading: Any, analysis: Analysis) -> None:
+    @classmethod
+    def owns(cls, part: str) -> bool:
+        return part == NETWORK_PART or super().owns(part)
+
+    def after_line(self, table: GameTable, line: events.Line, reading: Any, analysis: Analysis) -> None:
         if reading.edit:
             return
-        analysis.moves = []
-        if reading.accused != NONE:
-            seats = (reading.accused, reading.also_accused)
-            analysis.moves.append("accusation")
-            analysis.accused = [table.roster.players[seat] for seat in seats if seat >= 0]
-        if reading.claim != NONE:
-            analysis.moves.append("role_claim")
-            analysis.claimed_role = ROLES[reading.claim] if reading.claim >= 0 else None
+        analysis.moves = _MOVES[reading.moves]
+        if not reading.noteworthy:
+            return
+        players = table.roster.players
+        if reading.moves & ACCUSATION:
+            analysis.accused = [players[seat] for seat in _seats(reading.accused)]
+        if reading.defended[0] != NOBODY:
+            analysis.defended = [players[seat] for seat in _seats(reading.defended)]
+        reports = reading.found_wolf[0] != NOBODY or reading.found_village[0] != NOBODY
+        if reports or reading.claimed != NO_ROLE or reading.disowned != NO_ROLE:
+            self._hear(table, reading, analysis)
+
+    def _hear(self, table: GameTable, reading: Any, analysis: Analysis) -> None:
+        testimonies: Testimonies = table.notes[self.name]
+        role = testimonies.roles.all[reading.claimed] if reading.claimed >= 0 else None
+        results = dict.fromkeys(_seats(reading.found_wolf), True) | dict.fromkeys(_seats(reading.found_village), False)
+        analysis.claimed_role = role.name if role else TOWN if reading.claimed == TEAM_ALONE else None
+        if results:
+            players = table.roster.players
+            analysis.checks = [Check(players[seat], "wolf" if wolf else "village") for seat, wolf in results.items()]
+        if (seat := reading.scored) == NOBODY:
+            return
+        said, n = testimonies.of(seat), analysis.n
+        before = said.role, said.town, tuple(said.checks.values())
+        if said.role and _disowns(reading.disowned, said.role, testimonies):
+            analysis.retracted_role = said.role
+            said.retract()
+        said.town |= reading.claimed == TEAM_ALONE
+        changed = _take_claim(said, role, n, testimonies) + _take_results(said, results, n)
+        if before != (said.role, said.town, tuple(said.checks.values())):
+            own = [Clash("changed_claim", [seat], [*changed, n])] if changed else []
+            self._conclude(table, own + exposed_by(n, testimonies), analysis)
+            reading.odds_moved = True
+
+    def observe(self, table: GameTable, happening: Happening, analysis: Analysis) -> None:
+        event = happening.event
+        if type(event) is events.Vote or table.ended:
+            return
+        if isinstance(event, events.Elimination | events.Reveal):
+            self._show(table, happening, event, analysis)
+        elif type(event) is events.GameStart and happening.in_play:
+            self._start(table, event, analysis)
+        elif type(event) is events.Join and table.notes[self.name].seats:
+            self._conclude(table, [], analysis)
+
+    def refresh(self, table: GameTable) -> None:
+        if setup := table.notes[self.name].setup:
+            table.arrays = table.arrays._replace(roles=setup_words(setup))
+
+    def _start(self, table: GameTable, start: events.GameStart, analysis: Analysis) -> None:
+        testimonies: Testimonies = table.notes[self.name]
+        take_setup(table, start, analysis.n)
+        if testimonies.seats:
+            # A late start can show that an earlier speaker was never a player.
+            outsider = table.arrays.seats["outsider"]
+            testimonies.seats = {seat: said for seat, said in testimonies.seats.items() if not outsider[seat]}
+            self._conclude(table, [], analysis)
+
+    def _show(
+        self, table: GameTable, happening: Happening, event: events.Elimination | events.Reveal, analysis: Analysis
+    ) -> None:
+        testimonies: Testimonies = table.notes[self.name]
+        team = event.team or (testimonies.roles.team_of(event.role) if event.role else None)
+        if team and not event.team:
+            happening.event = msgspec.structs.replace(event, team=team)
+            analysis.team = team if event.team is msgspec.UNSET else None
+        if not team or happening.seat == NOBODY or table.arrays.seats["outsider"][happening.seat]:
+            return
+        said = testimonies.of(happening.seat)
+        role = event.role or (said.shown_role if team == said.shown_team else None)
+        if (team, role) != (said.shown_team, said.shown_role):
+            said.shown_team, said.shown_role, said.shown_at = team, role, analysis.n
+            if any(other.role or other.checks or other.town for other in testimonies.seats.values()):
+                self._conclude(table, exposed_by(analysis.n, testimonies), analysis)
+
+    def _conclude(self, table: GameTable, clashes: list[Clash], analysis: Analysis) -> None:
+        testimonies: Testimonies = table.notes[self.name]
+        players, seats = table.roster.players, table.arrays.seats
+        if clashes:
+            analysis.contradictions = [
+                Contradiction(kind, [players[seat] for seat in involved], sorted(set(because)))
+                for kind, involved, because in clashes
+            ]
+        kinds = [0] * len(players)
+        for seat, said in testimonies.seats.items():
+            kinds[seat] = said.kind(testimonies.roles)
+        seats["claim_kind"] = kinds
+
+
+def take_setup(table: GameTable, start: events.GameStart, n: int) -> None:
+    if not start.setup:
+        return
+    testimonies: Testimonies = table.notes[Claims.name]
+    testimonies.setup, testimonies.started_at = msgspec.json.encode(start.setup), n
+    table.arrays = table.arrays._replace(roles=setup_words(testimonies.setup))
+    fewest, most = testimonies.roles.wolves(len(start.players or ()))
+    table.arrays.room["fewest_wolves"], table.arrays.room["most_wolves"] = fewest, most or 0
+    if table.wolves is None and fewest == most:
+        table.wolves = most
+
+
+def _seats(listed: Any) -> list[int]:
+    return list(takewhile(NOBODY.__ne__, listed[:]))
+
+
+def _disowns(disowned: int, standing: str, testimonies: Testimonies) -> bool:
+    roles = testimonies.roles
+    return disowned == ANY_ROLE or (disowned >= 0 and roles.all[disowned] == roles.named(standing))
+
+
+def _take_claim(said: Testimony, role: Role | None, n: int, testimonies: Testimonies) -> list[int]:
+    """Returns the `n` of an earlier claim that this one contradicts, if any."""
+    earlier = testimonies.roles.named(said.role) if said.role else None
+    if role is None or role == earlier:
+        return []
+    contradicted = [said.claimed_at] if earlier and excludes(earlier, role) else []
+    if contradicted:
+        said.retract()
+    said.role, said.claimed_at = role.name, n
+    return contradicted
+
+
+def _take_results(said: Testimony, results: dict[int, bool], n: int) -> list[int]:
+    """Returns the `n` of each earlier result that these contradict. A repeat changes nothing."""
+    contradicted = []
+    for target, wolf in results.items():
+        earlier = said.checks.get(target)
+        if earlier and earlier.wolf != wolf:
+            contradicted.append(earlier.n)
+            said.recanted = True
+        if earlier is None or earlier.wolf != wolf:
+            said.report(target, wolf, n)
+    return contradicted

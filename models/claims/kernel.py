@@ -1,6 +1,5 @@
-"""Finds one line's moves."""
+"""Reads one line: whom it accuses and defends, what it claims, and which results it reports."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,28 +9,48 @@ from ..base.layout import Arrays
 from ..base.network.feature_kernel import TAIL
 from ..base.network.kernel import Network, add_cues, run
 from ..base.text.token_kernel import NOBODY
-from .role_kernel import NONE, accused_in, claimed_role
+from . import moves_kernel, reading_kernel
+from .match_kernel import ASIDE, DENIAL, DOUBT, FINDING_WIDTH, JOKE, NARRATION, REPORT, SUPPOSITION, Grammar, find
+from .moves_kernel import CLASSES, CONTEXT_CUES, CUE_COUNT, CUE_VALUES, chances, follow
+from .reading_kernel import ANY_ROLE, NO_ROLE, SHORT_LINE, TEAM_ALONE, TERSE_LINE, read_claims, read_judgements
+from .symbol_kernel import HE, NAME, PLAIN, ROGUE, SYMBOL, WOLF, YOU, carried, symbols_of
 
+KINDS = ("none", "town", "villager", "power", "investigator", "wolf", "neutral")
+"""The values of a seat's `claim_kind`."""
+_TOWN_KIND, _INVESTIGATOR = KINDS.index("town"), KINDS.index("investigator")
+SEAT_FIELDS: list[tuple[Any, ...]] = [
+    *moves_kernel.SEAT_FIELDS,
+    ("claim_kind", "u1"),
+    ("claim_odds", "<f8"),  # how much all claims and checks add to the log-odds that this is a wolf
+    ("just_claimed", "?"),
+]
 # A seat is stored as its index plus one, so that zero means none yet.
-SEAT_FIELDS: list[tuple[Any, ...]] = [("accusing", "<f4"), ("claiming", "<f4")]
 ROOM_FIELDS: list[tuple[Any, ...]] = [
-    ("accusing", "<f4"),
-    ("just_accusing", "<f4"),
-    ("just_claiming", "<f4"),
+    *moves_kernel.ROOM_FIELDS,
     ("move_speaker", "<i2"),
     ("move_listener", "<i2"),
     ("move_topic", "<i2"),
+    ("fewest_wolves", "<i2"),  # by the setup; zero if it does not say
+    ("most_wolves", "<i2"),
 ]
-READING_FIELDS = [("accused", "<i2"), ("also_accused", "<i2"), ("claim", "<i2")]
-ACCUSATION, ROLE_CLAIM = 1, 2
-CLASSES = 4
-"""A class is the sum of the line's moves."""
-CUE_COUNT, CUE_VALUES = 6, 9
-_LEVELS = 5
-_WORTH_READING = 0.03
+READING_FIELDS = [
+    *reading_kernel.READING_FIELDS,
+    ("moves", "u1"),
+    ("noteworthy", "?"),  # it has a move, a defence or a retraction
+    ("odds_moved", "?"),  # set in Python, if the line changed some seat's `claim_odds`
+]
+_FIRST_GRAMMAR_CUE = len(CONTEXT_CUES)
+# In `work`, past what the network uses. The start of a longer line is read.
+_SYMBOLS, _FINDINGS, _END = 4096, 4096 + 16384, 4096 + 16384 + 256 * FINDING_WIDTH
+_NO_MOVE = 1 << SUPPOSITION | 1 << NARRATION | 1 << JOKE | 1 << ASIDE
+_UNASSERTED = _NO_MOVE | 1 << DOUBT | 1 << REPORT | 1 << DENIAL
+_MERE_JOKE = 7
+_LENGTH_STEP = 6
+_SURE = 0.6
 
 
 class Weights(NamedTuple):
+    grammar: Grammar
     network: Network
     cues: np.ndarray
     thresholds: np.ndarray
@@ -39,41 +58,55 @@ class Weights(NamedTuple):
 
 
 @kernel
-def chances(scores: np.ndarray) -> tuple[float, float]:
-    """Of an accusation and of a role claim."""
-    top = max(scores[0], scores[1], scores[2], scores[3])
-    accuses, claims, both = math.exp(scores[1] - top), math.exp(scores[2] - top), math.exp(scores[3] - top)
-    mass = math.exp(scores[0] - top) + accuses + claims + both
-    return (accuses + both) / mass, (claims + both) / mass
+def _describe(grammar: Grammar, symbols: np.ndarray, count: int, met: int, reading: Any, cues: np.ndarray) -> int:
+    """Fills in the GRAMMAR_CUES. Returns the one other player whom the line names, if there is just one."""
+    named, names, roles, pronouns = NOBODY, 0, 0, 0
+    for symbol in symbols[:SHORT_LINE]:
+        if symbol & SYMBOL == NAME and carried(symbol) != named:
+            named, names = carried(symbol), names + 1
+        elif PLAIN <= symbol & SYMBOL <= ROGUE:
+            roles = max(roles, 1 + (symbol & SYMBOL >= WOLF))
+        pronouns |= grammar.traits[symbol & SYMBOL] & (YOU | HE) != 0
+    claimed = reading["claimed"]
+    cues[0] = 8 if claimed >= 0 else 7 if claimed == TEAM_ALONE else 2 if reading["disowned"] != NO_ROLE else 0
+    cues[1] = 1 if reading["blames"] else 2 + (roles == 1) if reading["defended"][0] != NOBODY else 4 * (count > 0)
+    cues[2] = 3 * roles + (2 if names else pronouns)
+    cues[3] = (met >> DOUBT & 1) + 2 * (met >> REPORT & 1) + 4 * (met & _NO_MOVE != 0)
+    cues[4] = min(len(symbols) // _LENGTH_STEP, CUE_VALUES - 1)
+    return named if names == 1 else NOBODY
 
 
 @kernel
-def _level(chance: float) -> int:
-    return min(int(_LEVELS * math.sqrt(chance)), _LEVELS - 1)
+def parse(
+    grammar: Grammar, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray
+) -> tuple[int, bool]:
+    """Notes what the grammar finds, and leaves its cues at the end of `work`.
+
+    Returns whom an accusation that it missed would be about, and whether it rules out any move that it did not find.
+    """
+    room, speaker = game.room[0], reading["speaker"]
+    symbols, found = work[_SYMBOLS:_FINDINGS].view(np.int64), work[_FINDINGS:_END].view(np.int64)
+    symbols = symbols[: symbols_of(grammar.words, grammar.traits, game.roles, text, line, speaker, symbols)]
+    count, met = find(grammar, symbols, found)
+    found = found[: count * FINDING_WIDTH]
+    kind = int(game.seats[speaker]["claim_kind"]) if speaker != NOBODY else 0
+    claimed_at = read_claims(grammar, symbols, found, kind > _TOWN_KIND, reading)
+    investigates = claimed_at >= 0 or (kind == _INVESTIGATOR and reading["claimed"] < 0)
+    listener = room["move_listener"] if room["move_speaker"] == speaker + 1 else room["move_speaker"]
+    people = (speaker, reading["to"], listener - 1, room["move_topic"] - 1)
+    read_judgements(grammar, symbols, found, people, investigates, claimed_at, reading)
+    if met >> JOKE & 1 and len(symbols) <= _MERE_JOKE and speaker != NOBODY and game.seats[speaker]["just_claimed"]:
+        reading["disowned"] = ANY_ROLE
+    cues = work[-CUE_COUNT:].view(np.int64)[_FIRST_GRAMMAR_CUE:]
+    named = _describe(grammar, symbols, count, met, reading, cues)
+    only_defends = reading["defended"][0] != NOBODY and cues[1] == 2
+    if len(symbols) > TERSE_LINE:
+        return NOBODY, False
+    return NOBODY if count or met & _UNASSERTED else named, only_defends or met & _NO_MOVE != 0
 
 
 @kernel
-def follow(scores: np.ndarray, line: np.ndarray, seats: np.ndarray, room: Any, speaker: int, cues: np.ndarray) -> None:
-    """Puts the line's cues in `cues`, then notes what its words suggest in the game's running averages."""
-    accuses, claims = chances(scores)
-    cues[0] = _level(room["accusing"])
-    cues[1] = _level(room["just_accusing"])
-    cues[2] = _level(room["just_claiming"])
-    cues[3] = cues[4] = 0
-    cues[5] = 1 + claimed_role(line)[1] if claims > _WORTH_READING else 0
-    if speaker != NOBODY:
-        seat = seats[speaker]
-        cues[3] = _level(seat["accusing"])
-        cues[4] = _level(seat["claiming"])
-        seat["accusing"] += 0.4 * (accuses - seat["accusing"])
-        seat["claiming"] = max(seat["claiming"], claims)
-    room["accusing"] += 0.1 * (accuses - room["accusing"])
-    room["just_accusing"] = accuses
-    room["just_claiming"] = claims
-
-
-@kernel
-def _note_people(line: np.ndarray, room: Any, speaker: int) -> None:
+def _note_people(line: np.ndarray, room: Any, speaker: int, accused: int) -> None:
     """Keeps whom "you" would mean to this speaker, and whom "he" or "she" would mean."""
     if room["move_speaker"] != speaker + 1:
         room["move_listener"] = room["move_speaker"]
@@ -81,26 +114,28 @@ def _note_people(line: np.ndarray, room: Any, speaker: int) -> None:
     for token in line[-TAIL:]:
         if token["seat"] != NOBODY:
             room["move_topic"] = token["seat"] + 1
+    if accused != NOBODY:
+        room["move_topic"] = accused + 1
 
 
 @kernel
 def read_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
-    """Notes up to two accused seats and the claimed role. Each is NONE for no such move, or -1 if it is unknown."""
-    seats, room, speaker = game.seats, game.room[0], reading["speaker"]
+    """Only a living player's line leaves any trace, so that nobody else can change what a later one counts for."""
+    room, scored = game.room[0], reading["scored"]
     if reading["edit"] or not room["werewolf"]:
         return
+    named, settled = parse(weights.grammar, game, text, line, reading, work)
     run(weights.network, text, line, work)
     scores, cues = work[:CLASSES], work[-CUE_COUNT:].view(np.int64)
-    follow(scores, line, seats, room, speaker, cues)
+    follow(scores, game.seats, room, scored, cues)
     add_cues(weights.cues, cues, scores)
     accuses, claims = chances(scores)
-    topic = room["move_topic"] - 1
-    _note_people(line, room, speaker)
-    accused = also_accused = NONE
-    if accuses > weights.thresholds[0]:
-        accused, also_accused = accused_in(line, speaker, room["move_listener"] - 1, topic)
-        if accused >= 0:
-            room["move_topic"] = accused + 1
-    reading["accused"] = accused
-    reading["also_accused"] = also_accused
-    reading["claim"] = claimed_role(line)[0] if claims > weights.thresholds[1] else NONE
+    if named != NOBODY and accuses > _SURE:
+        reading["accused"][0] = named
+    accusation = reading["blames"] or (accuses > weights.thresholds[0] and not settled)
+    role_claim = reading["claimed"] != NO_ROLE or (claims > weights.thresholds[1] and not settled)
+    reading["moves"] = accusation * moves_kernel.ACCUSATION + role_claim * moves_kernel.ROLE_CLAIM
+    reading["noteworthy"] = reading["moves"] or reading["defended"][0] != NOBODY or reading["disowned"] != NO_ROLE
+    if scored != NOBODY:
+        game.seats[scored]["just_claimed"] = reading["claimed"] >= 0
+        _note_people(line, room, scored, reading["accused"][0])

@@ -3,18 +3,17 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import nan
 from pathlib import Path
 
 import msgspec
 
-from ...schemas.predictions import Move
+from ...schemas.events import Message
 from ..base.corpus import LabelledGame
 from ..base.messages import Said
 from ..base.roster import Roster
 from ..base.text.token_kernel import NOBODY
-from .kernel import ACCUSATION, ROLE_CLAIM
+from .moves_kernel import ACCUSATION, ROLE_CLAIM
 
 DATA = Path(__file__).parent / "data"
 _CLASSES = {"-": 0, "a": ACCUSATION, "c": ROLE_CLAIM, "b": ACCUSATION + ROLE_CLAIM}
@@ -26,26 +25,38 @@ _SWAPS = [
 ]
 
 
-class _Labels(msgspec.Struct):
-    """The `seq` of each line with that move. The game's other lines have none."""
+class Labels(msgspec.Struct):
+    """The `seq` of each line with that move. The game's other lines, or the others that were `read`, have none."""
 
     game: str
     accusation: list[int]
     role_claim: list[int]
+    defence: list[int] = []
+    read: list[int] | None = None
 
 
-def with_extra_labels(games: Sequence[LabelledGame]) -> list[LabelledGame]:
-    """Those of the games that `data/labels.jsonl` covers, with its moves."""
-    rows = {row.game: row for row in msgspec.json.Decoder(_Labels).decode_lines((DATA / "labels.jsonl").read_bytes())}
+def labels_in(*files: str) -> dict[str, Labels]:
+    decode = msgspec.json.Decoder(Labels).decode_lines
+    return {row.game: row for file in files for row in decode((DATA / file).read_bytes())}
 
-    def moves(row: _Labels, seq: int | None) -> list[Move]:
-        return [move for move in ("accusation", "role_claim") if seq in getattr(row, move)]
 
-    return [
-        replace(game, moves={n: moves(rows[game.id], event.seq) for n, event in game.history})
-        for game in games
-        if game.moves is None and game.id in rows
-    ]
+def classes_of(games: Sequence[LabelledGame]) -> dict[str, dict[int, int]]:
+    """By game and `n`, the class of each line that has one, in the game's own labels or in those kept here."""
+    kept = labels_in("labels.jsonl", "sampled.jsonl")
+    classes = {}
+    for game in games:
+        lines = [(n, event.seq) for n, event in game.history if isinstance(event, Message)]
+        if game.moves is not None:
+            moves = [(n, game.moves.get(n, ())) for n, _ in lines]
+            classes[game.id] = {n: _class("accusation" in made, "role_claim" in made) for n, made in moves}
+        elif row := kept.get(game.id):
+            read = [(n, seq) for n, seq in lines if row.read is None or seq in row.read]
+            classes[game.id] = {n: _class(seq in row.accusation, seq in row.role_claim) for n, seq in read}
+    return classes
+
+
+def _class(accuses: bool, claims: bool) -> int:
+    return ACCUSATION * accuses + ROLE_CLAIM * claims
 
 
 def written_lines(rng: random.Random, times: int) -> Iterator[tuple[Said, int]]:

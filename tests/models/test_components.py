@@ -38,7 +38,13 @@ def model(release):
 
 def outputs(component, outcomes):
     rows = [json.loads(outcome) for outcome in outcomes if isinstance(outcome, bytes)]
-    return [{name: row.get(name) for name in component.outputs} for row in rows if row["type"] != "private"]
+    public = [row for row in rows if row["type"] != "private"]
+    # Private events take up an `n`, so what a contradiction cites is compared by `seq`.
+    seqs = {(row["game"], row["n"]): row["seq"] for row in public}
+    for row in public:
+        for contradiction in row.get("contradictions", ()):
+            contradiction["because"] = [seqs[row["game"], n] for n in contradiction["because"]]
+    return [{name: row.get(name) for name in component.outputs} for row in public]
 
 
 def run(events, model):

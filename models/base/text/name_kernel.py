@@ -1,4 +1,4 @@
-"""Finds players' names as people type them: whole, by first or last name, by prefix, by initials, or after an @."""
+"""Finds players' names as people type them: whole, by first or last name, by prefix, by initials, by number or by @."""
 
 from pathlib import Path
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..compiled import kernel
+from .number_kernel import is_count
 from .token_kernel import KINDS, LOWER, LOWERED, MARK, NOBODY, NUMBER, WORD, extend_hash, split
 from .word_kernel import SEED, look_up, mix, word_hash, word_table
 
@@ -20,8 +21,10 @@ _INITIALS, _PREFIX, _PART, _WHOLE = range(1, 5)
 _COMMON, _GRAMMAR, _CONTINUES, _NUMERAL, _BEFORE_NOUN, _BEFORE_NAME, _AFTER_NAME = (1 << bit for bit in range(7))
 _MIN_PREFIX = 3
 _MAX_NAME_TOKENS = 6
-_APOSTROPHE, _S = b"'s"
-_AT, _DOT = word_hash("@"), word_hash(".")
+_MAX_MENTION_TOKENS = 16
+_LONGEST_ID = 256
+_APOSTROPHE, _S, _BANG, _BAR, _CLOSE = b"'s!|>"
+_AT, _DOT, _OPEN, _MENTION = map(word_hash, ("@", ".", "<", "<@"))
 
 _GRAMMAR_WORDS = """a an the i me my you your he him his she her it its we us our they them their this that these those
     is am are was were be do did does have has had will would can could may might must should not no yes and or but if
@@ -116,6 +119,36 @@ def add_name(keys: np.ndarray, name: bytes, seat: int, tokens: np.ndarray) -> No
 
 
 @kernel
+def add_id(keys: np.ndarray, player: bytes, seat: int) -> None:
+    """Lets `<@id>` name the seat. It takes the room of a name of one byte."""
+    _add(keys, _id_key(player, 0, len(player)), seat, _WHOLE, 0)
+
+
+@kernel
+def _id_key(text: bytes, start: int, end: int) -> int:
+    key = _MENTION
+    for position in range(start, end):
+        key = mix(key, int(text[position]))
+    return key
+
+
+@kernel
+def _mentioned(keys: np.ndarray, text: bytes, tokens: np.ndarray, first: int) -> tuple[int, int]:
+    """The seat named by Discord's `<@id>` or `<@!id>`, or Slack's `<@id|name>`, and the mention's last token."""
+    if first + 3 >= len(tokens) or tokens[first + 1]["word"] != _AT:
+        return NOBODY, first
+    start, end = tokens[first + 1]["end"] + (text[tokens[first + 2]["start"]] == _BANG), 0
+    for last in range(first + 2, min(len(tokens), first + _MAX_MENTION_TOKENS)):
+        mark = text[tokens[last]["start"]]
+        if end == 0 and mark in (_BAR, _CLOSE):
+            end = tokens[last]["start"]
+        if mark == _CLOSE and end - start <= _LONGEST_ID:
+            entry = keys[_slot(keys, _id_key(text, start, end))]
+            return (int(entry["seat"]), last) if entry["rank"] > 0 and entry["seat"] != NOBODY else (NOBODY, first)
+    return NOBODY, first
+
+
+@kernel
 def _means_player(flags: int, rank: int, case: int, previous: int, following: int) -> bool:
     """Whether a key that is also an ordinary word ("seer", "will") is a name here. A line's edge is word 0."""
     if previous == _AT:
@@ -175,6 +208,10 @@ def tokenize(text: bytes, keys: np.ndarray, tokens: np.ndarray) -> int:
         seat, last = NOBODY, index
         if line[index]["kind"] != MARK:
             seat, last = _named(keys, text, line, index, previous)
+            if seat != NOBODY and last == index and line[index]["kind"] == NUMBER:
+                seat = NOBODY if is_count(text, line[:kept], line[index:]) else seat
+        elif line[index]["word"] == _OPEN:
+            seat, last = _mentioned(keys, text, line, index)
         if kept != index:
             line[kept] = line[index]
         token = line[kept]

@@ -69,8 +69,9 @@ def test_private_events_change_nothing_and_show_nothing(game, secrets):
     noisy = list(game)
     for number, (place, secret) in enumerate(secrets):
         noisy.insert(place, {**secret, "game": "g", "seq": 1000 + number, "of_seq": 999 + number, "channel": "wolves"})
-    rows = shown(run(noisy), "n")
-    assert [row for row in rows if row["type"] != "private"] == shown(run(game), "n")
+    # Private events take up an `n`, and contradictions cite events by theirs.
+    rows = shown(run(noisy), "n", "contradictions")
+    assert [row for row in rows if row["type"] != "private"] == shown(run(game), "n", "contradictions")
     assert all(set(row) == {"game", "seq", "type", "model"} for row in rows if row["seq"] >= 1000)
 
 

@@ -1,0 +1,60 @@
+"""Finds the claims that cannot all be true."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...schemas.predictions import Conflict
+from ...schemas.roles import Role
+from .testimony import Testimonies
+
+
+class Clash(NamedTuple):
+    kind: Conflict
+    seats: list[int]
+    because: list[int]
+
+
+def exposed_by(n: int, testimonies: Testimonies) -> list[Clash]:
+    """The clashes that rest on event `n`, and that say something of a player whose team is still hidden."""
+    return [
+        clash
+        for clash in (*_over_roles(testimonies), *_over_checks(testimonies))
+        if n in clash.because and not all(testimonies.seats[seat].shown_team for seat in clash.seats)
+    ]
+
+
+def excludes(earlier: Role, later: Role) -> bool:
+    """Whether one player cannot honestly claim both."""
+    stack = "stacks" in earlier.traits | later.traits and "plain" not in earlier.traits | later.traits
+    return earlier != later and not stack and "changes" not in earlier.traits | later.traits
+
+
+def _over_roles(testimonies: Testimonies) -> Iterator[Clash]:
+    said = testimonies.seats
+    for role, (claimants, holders) in testimonies.contests().items():
+        if role.places is None:
+            continue
+        shown = [said[seat].shown_at for seat in holders] if role.places else [testimonies.started_at]
+        if len(holders) >= role.places:
+            yield from (Clash("role_taken", [seat], [*shown, said[seat].claimed_at]) for seat in claimants)
+        elif len(holders) + len(claimants) > role.places:
+            claimants.sort(key=lambda seat: said[seat].claimed_at)
+            yield Clash("counter_claim", claimants, [*shown, *(said[seat].claimed_at for seat in claimants)])
+
+
+def _over_checks(testimonies: Testimonies) -> Iterator[Clash]:
+    said = testimonies.seats
+    # By target and result, the latest to report it.
+    latest: dict[int, dict[bool, tuple[int, int]]] = defaultdict(dict)
+    for seat, testimony in said.items():
+        for target, report in testimony.checks.items():
+            shown = said.get(target)
+            if shown is None or shown.shown_team is None:
+                latest[target][report.wolf] = max((report.n, seat), latest[target].get(report.wolf, (0, 0)))
+            elif shown.shown_team == ("village" if report.wolf else "wolf") and not testimonies.disguised(target):
+                yield Clash("false_check", [seat], [report.n, shown.shown_at])
+    for results in latest.values():
+        if len(results) == 2:
+            reports = sorted(results.values())
+            yield Clash("false_check", [seat for _, seat in reports], [n for n, _ in reports])

@@ -1,0 +1,129 @@
+"""Finds the grammar's patterns in a line's symbols, and keeps those that the speaker asserts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.compiled import kernel
+from .symbol_kernel import ASK, COMPOUND, CONDITION, EDGE, NAME, PAUSE, SHARED, SINGULAR, SYMBOL, WHAT
+
+MEANINGS = (
+    *(
+        "check",
+        "result",
+        "partner",
+        "claim",
+        "terse",
+        "bare",
+        "deed",
+        "confession",
+        "town",
+        "retraction",
+        "flat",
+        "judgement",
+    ),
+    *("denial", "guess", "supposition", "doubt", "report", "narration", "joke", "aside"),
+)
+CHECK, RESULT, PARTNER, CLAIM, TERSE, BARE, DEED, CONFESSION, TOWN, RETRACTION, FLAT, JUDGEMENT = range(12)
+DENIAL, GUESS, SUPPOSITION, DOUBT, REPORT, NARRATION, JOKE, ASIDE = range(12, len(MEANINGS))
+PATTERN = np.dtype([("optional", "u4"), ("repeats", "u4"), ("done", "u4"), ("meaning", "u4")])
+"""The first three have a bit for each place of the pattern."""
+MEANING, START, END, DENIED, FINDING_WIDTH = range(5)
+"""The columns of a finding."""
+_LONGEST_MATCH = 40
+
+
+class Grammar(NamedTuple):
+    words: np.ndarray
+    traits: np.ndarray
+    accepts: np.ndarray
+    """By symbol and pattern, the places that take the symbol."""
+    patterns: np.ndarray
+    openers: np.ndarray
+    """The patterns that can begin with each symbol. Those of symbol s start at `first_opener[s]`."""
+    first_opener: np.ndarray
+    well_known: np.ndarray
+    """How many roles are, as its one element. Those of a setup are numbered after them."""
+
+
+@kernel
+def traits_at(grammar: Grammar, symbols: np.ndarray, index: int) -> int:
+    return int(grammar.traits[symbols[index] & SYMBOL]) if index < len(symbols) else EDGE
+
+
+@kernel
+def _longest(grammar: Grammar, symbols: np.ndarray, start: int) -> tuple[int, int]:
+    """The meaning and the end of the longest match from `start`, which is `start` itself if there is none."""
+    meaning, best = ASIDE, start
+    first = symbols[start] & SYMBOL
+    for number in grammar.openers[grammar.first_opener[first] : grammar.first_opener[first + 1]]:
+        pattern = grammar.patterns[number]
+        optional = np.int64(pattern["optional"])
+        # All the places that may come next, at once. The carry of an addition runs through the optional ones.
+        places = optional ^ (optional + 1)
+        for index in range(start, min(len(symbols), start + _LONGEST_MATCH)):
+            symbol = symbols[index] & SYMBOL
+            taken = places & np.int64(grammar.accepts[symbol, number])
+            if not taken:
+                break
+            places = taken << 1 | taken & np.int64(pattern["repeats"])
+            places |= ((places & optional) + optional) ^ optional
+            ends_well = places & np.int64(pattern["done"]) and index >= best
+            if ends_well and not (symbol == NAME and traits_at(grammar, symbols, index + 1) & SINGULAR):
+                meaning, best = int(pattern["meaning"]), index + 1
+    return meaning, best
+
+
+@kernel
+def _next_with(grammar: Grammar, symbols: np.ndarray, index: int, traits: int) -> int:
+    while not traits_at(grammar, symbols, index) & traits:
+        index += 1
+    return index
+
+
+@kernel
+def _kept_before(grammar: Grammar, symbols: np.ndarray, found: np.ndarray, count: int, index: int, bound: int) -> int:
+    """How many findings are left without those between `index` and the nearest `bound` before it."""
+    first = max(index - _LONGEST_MATCH, 0)
+    while index > first and not traits_at(grammar, symbols, index) & bound:
+        index -= 1
+    while count > 0 and found[(count - 1) * FINDING_WIDTH + END] > index + 1:
+        count -= 1
+    return count
+
+
+@kernel
+def find(grammar: Grammar, symbols: np.ndarray, found: np.ndarray) -> tuple[int, int]:
+    """Fills `found`. Returns the count of findings, and a bit for each meaning met that is not one."""
+    count = index = met = 0
+    denied = guessed = -1
+    while index < len(symbols) and (count + 1) * FINDING_WIDTH <= len(found):
+        if traits_at(grammar, symbols, index) & ASK:
+            count = _kept_before(grammar, symbols, found, count, index - 1, SHARED | PAUSE | WHAT)
+        meaning, end = _longest(grammar, symbols, index)
+        if end == index:
+            index += 1
+            continue
+        closed = end - index > 1 and traits_at(grammar, symbols, end - 1) & SHARED != 0
+        following = 0 if closed else traits_at(grammar, symbols, end)
+        if meaning <= JUDGEMENT:
+            if not following & (COMPOUND | (CONDITION if meaning >= FLAT else 0)):
+                finding = found[count * FINDING_WIDTH :]
+                finding[MEANING] = JUDGEMENT if meaning == FLAT and index in (denied, guessed) else meaning
+                finding[START], finding[END], finding[DENIED] = index, end, index == denied
+                count += 1
+        else:
+            met |= 1 << meaning
+        if meaning == DENIAL:
+            denied = end
+        elif meaning == GUESS:
+            guessed = end
+        elif meaning in (SUPPOSITION, DOUBT):
+            end, closed = _next_with(grammar, symbols, end, EDGE), False
+        elif meaning in (REPORT, NARRATION):
+            end, closed = _next_with(grammar, symbols, end, EDGE | PAUSE), False
+        elif meaning == JOKE:
+            # "I'm the seer. Just kidding" takes back the sentence before.
+            count = _kept_before(grammar, symbols, found, count, max(index - 4, 0), EDGE)
+        index = end - closed
+    return count, met

@@ -1,0 +1,86 @@
+"""What each player has claimed and reported, and what they have been shown to be."""
+
+from msgspec import Struct
+
+from ...schemas.events import Team
+from ...schemas.roles import Role, Roles, roles_in
+from .kernel import KINDS
+
+_NONE, _TOWN, _VILLAGER, _POWER, _INVESTIGATOR, _WOLF, _NEUTRAL = range(len(KINDS))
+MOST_CHECKS = 12
+"""Per seat. A newer one pushes out the oldest."""
+
+
+class Report(Struct, array_like=True, gc=False):
+    wolf: bool
+    n: int
+
+
+class Testimony(Struct, omit_defaults=True):
+    role: str | None = None
+    """The standing claim."""
+    claimed_at: int = 0
+    town: bool = False
+    """They have claimed the village, with or without a role."""
+    recanted: bool = False
+    """They have taken back or changed a claim or a result."""
+    checks: dict[int, Report] = {}
+    """By the seat checked."""
+    shown_team: Team | None = None
+    shown_role: str | None = None
+    shown_at: int = 0
+
+    def kind(self, roles: Roles) -> int:
+        """The standing claim's place in KINDS."""
+        role = roles.named(self.role) if self.role else None
+        if role is None:
+            return _TOWN if self.town else _NONE
+        if role.team != "village":
+            return _WOLF if role.team == "wolf" else _NEUTRAL
+        return _VILLAGER if "plain" in role.traits else _INVESTIGATOR if "investigates" in role.traits else _POWER
+
+    def report(self, target: int, wolf: bool, n: int) -> None:
+        self.checks.pop(target, None)
+        self.checks[target] = Report(wolf, n)
+        if len(self.checks) > MOST_CHECKS:
+            del self.checks[next(iter(self.checks))]
+
+    def retract(self) -> None:
+        self.role, self.recanted = None, True
+        self.checks.clear()
+
+
+class Testimonies(Struct, omit_defaults=True):
+    setup: bytes = b""
+    """As JSON."""
+    started_at: int = 0
+    seats: dict[int, Testimony] = {}
+
+    @property
+    def roles(self) -> Roles:
+        return roles_in(self.setup)
+
+    def of(self, seat: int) -> Testimony:
+        return self.seats.get(seat) or self.seats.setdefault(seat, Testimony())
+
+    def shown_roles(self, seat: int) -> list[Role]:
+        shown = self.seats[seat].shown_role if seat in self.seats else None
+        return self.roles.within(shown) if shown else []
+
+    def disguised(self, seat: int) -> bool:
+        """Whether they were shown to have a role that fools an honest check, as a miller's or a godfather's does."""
+        return any("disguised" in role.traits for role in self.shown_roles(seat))
+
+    def contests(self) -> dict[Role, tuple[list[int], list[int]]]:
+        """For each role with a standing claim: who may yet have told the truth, and who was shown to have it."""
+        roles = self.roles
+        contests: dict[Role, tuple[list[int], list[int]]] = {}
+        for seat, said in self.seats.items():
+            role = roles.named(said.role) if said.role else None
+            if role and said.shown_team in (None, role.team) and not self.shown_roles(seat):
+                contests.setdefault(role, ([], []))[0].append(seat)
+        for seat in self.seats if contests else ():
+            for role in self.shown_roles(seat):
+                if role in contests and self.seats[seat].shown_team == role.team:
+                    contests[role][1].append(seat)
+        return contests
