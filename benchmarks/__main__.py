@@ -6,7 +6,7 @@ from importlib import import_module
 
 import click
 
-SPEED = ("replay", "readers", "worker", "serve", "serve_dashboard", "studies", "faults_kafka", "fuzz_readers")
+SPEED = ("replay", "readers", "worker", "serve", "serve_dashboard", "desk", "studies", "faults_kafka", "fuzz_readers")
 SLOW = ("accuracy", "learning")
 
 

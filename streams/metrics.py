@@ -43,6 +43,10 @@ class Metrics:
         )
         self.model = Info("tellstream_model", "The model version that new games get.", registry=self.registry)
 
+        self.alerts = gauge("alerts", "Alerts in the server's store.", "kind", "state")
+        self.webhooks_pending = gauge("webhooks_pending", "Alerts and decisions that a webhook has yet to take.")
+        self.webhook_failures = counter("webhook_failures", "Posts to a webhook that failed.")
+
         self.promotions = counter("promotions", "Challengers that replaced the serving model.")
         self.lessons = gauge("learner_lessons", "Lessons that the learner has had.", "task")
         self.drifts = gauge("learner_drifts", "Changes detected in the serving model's accuracy.", "task")

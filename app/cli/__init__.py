@@ -15,6 +15,7 @@ _COMMANDS = {
     "train": "Fit a model on labelled games.",
     "evaluate": "Cross-validate the models by game.",
     "models": "List model versions, and roll back.",
+    "moderators": "Give moderators their own tokens, and revoke them.",
     "code": "Code messages by example.",
     "oneshot": "Predict choices in one-shot games from free text.",
     "schema": "Print the JSON Schemas and API documents.",

@@ -23,11 +23,14 @@ _RETENTION = 15 * 60.0
 @model_options
 def command(door: Door, speed: float, model: "Model") -> None:
     """Play the bundled sample games on the dashboard. Nothing is kept, and nothing is learned."""
+    from ...streams.sqlite.learner_process import HISTORY_FILE
     from ...streams.sqlite.standalone import Standalone
     from ..demo import play
+    from ..server.store.store import Store
 
     warm_up(model)
     click.echo("Playing sample games, which were written by a language model.", err=True)
     with storage_failures(), tempfile.TemporaryDirectory(prefix="tellstream-demo-") as folder:
-        runtime = Standalone(Path(folder), model, Expiry(), _RETENTION, learn=False)
-        run_server(runtime, door, lambda: play(runtime, speed))
+        store = Store(Path(folder) / HISTORY_FILE, _RETENTION, Expiry.idle)
+        runtime = Standalone(store, model, Expiry(), learn=False)
+        run_server(runtime, store, door, lambda: play(runtime, speed))

@@ -6,18 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
-from click.core import ParameterSource
 
 from ...streams.kafka.settings import KafkaSettings
-from .kafka_options import kafka_options
-from .options import Command, Failure
-from .serving import data_option, storage_failures
+from .options import Failure
+from .serving import KAFKA_PATIENCE, place_options, storage_failures
 
 if TYPE_CHECKING:
     from ...streams.registry import ModelRegistry
 
 T = TypeVar("T")
-_KAFKA_PATIENCE = 15
 
 
 class _ListsByDefault(click.Group):
@@ -34,13 +31,9 @@ def command() -> None:
     """List the model versions of a data folder or of Kafka, roll back to one, or save one."""
 
 
-def _place_options(function: Command) -> Command:
-    return data_option(kafka_options(function))
-
-
 @command.command("list")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@_place_options
+@place_options
 def list_versions(as_json: bool, **place: Any) -> None:
     """Show the versions and the learner's record. This is the default."""
     import msgspec
@@ -69,7 +62,7 @@ def list_versions(as_json: bool, **place: Any) -> None:
 
 @command.command()
 @click.argument("version", required=False)
-@_place_options
+@place_options
 def rollback(version: str | None, **place: Any) -> None:
     """Give new games VERSION, or else the version that the serving one replaced. Running games keep theirs."""
 
@@ -88,7 +81,7 @@ def rollback(version: str | None, **place: Any) -> None:
 @command.command()
 @click.argument("version")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@_place_options
+@place_options
 def save(version: str, folder: Path, **place: Any) -> None:
     """Write VERSION to FOLDER, for use with --model."""
     model = _with_registry(lambda registry: registry.get(version), **place)
@@ -106,10 +99,8 @@ def _with_registry(use: Callable[["ModelRegistry"], T], data: Path, kafka: Kafka
 
     from ...streams.sqlite.registry import MODELS_FILE, FolderRegistry
 
-    source = click.get_current_context().get_parameter_source
-    folder_named = source("data") is ParameterSource.COMMANDLINE and source("kafka") is not ParameterSource.COMMANDLINE
     with storage_failures():
-        if kafka and not folder_named:
+        if kafka:
             return asyncio.run(_with_kafka_registry(use, kafka))
         if not (data / MODELS_FILE).is_file():
             raise Failure(f"{data} holds no model versions; give the --data of `tellstream serve`, or --kafka")
@@ -121,7 +112,7 @@ def _with_registry(use: Callable[["ModelRegistry"], T], data: Path, kafka: Kafka
 async def _with_kafka_registry(use: Callable[["ModelRegistry"], T], kafka: KafkaSettings) -> T:
     from ...streams.kafka.registry import open_registry
 
-    async with open_registry(kafka, patience=_KAFKA_PATIENCE) as registry:
+    async with open_registry(kafka, patience=KAFKA_PATIENCE) as registry:
         if registry.serving() is None:
             raise Failure(f"{kafka.models} holds no model versions; a worker adds its own when it starts")
         result = use(registry)

@@ -12,11 +12,12 @@ from .kafka_options import kafka_options
 from .options import Duration, Failure, expiry_options, model_options
 from .serving import Door, data_option, door_options, run_server, storage_failures
 from .warm_up import warm_up
+from .webhook_options import Webhooks, webhook_options
 
 if TYPE_CHECKING:
     from ...models.base.model import Model
 
-_WORKERS_OPTIONS = ("--model", "--coder", "--profile-model", "--expire-ended", "--expire-idle", "--keep-marker")
+_WORKERS_OPTIONS = ("--model", "--coder", "--profile-model", "--expire-ended", "--keep-marker")
 
 
 @click.command()
@@ -28,13 +29,23 @@ _WORKERS_OPTIONS = ("--model", "--coder", "--profile-model", "--expire-ended", "
 @click.option(
     "--learn/--no-learn", default=True, help="Learn from labels and finished games. On Kafka, `learner` does."
 )
+@webhook_options
 @model_options
 @expiry_options
 @kafka_options
 def command(
-    door: Door, data: Path, retention: float, learn: bool, model: "Model", expiry: Expiry, kafka: KafkaSettings | None
+    door: Door,
+    data: Path,
+    retention: float,
+    learn: bool,
+    webhooks: Webhooks,
+    model: "Model",
+    expiry: Expiry,
+    kafka: KafkaSettings | None,
 ) -> None:
     """Run the HTTP API and the dashboard: alone on SQLite, or with --kafka in front of the workers."""
+    from ..server.store.store import Store
+
     if retention <= 0:
         raise Failure("--retention must be more than 0")
     with storage_failures():
@@ -42,14 +53,18 @@ def command(
             from ...streams.sqlite.kafka_front import KafkaFront
 
             _refuse_workers_options(click.get_current_context())
-            runtime = KafkaFront(data, kafka, retention)
+            store = Store(data / f"{kafka.predictions}.db", retention, expiry.idle)
+            runtime = KafkaFront(store, kafka)
         else:
+            from ...streams.sqlite.learner_process import HISTORY_FILE
             from ...streams.sqlite.standalone import Standalone
 
-            runtime = Standalone(data, model, expiry, retention, learn)
+            store = Store(data / HISTORY_FILE, retention, expiry.idle)
+            runtime = Standalone(store, model, expiry, learn)
             model = runtime.model
+        senders = webhooks.senders(store)
         warm_up(model)
-        run_server(runtime, door)
+        run_server(runtime, store, door, *senders)
 
 
 def _refuse_workers_options(context: click.Context) -> None:

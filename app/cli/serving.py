@@ -2,19 +2,24 @@
 
 import functools
 import sys
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
+from click.core import ParameterSource
 
+from ...streams.kafka.settings import KafkaSettings
+from .kafka_options import kafka_options
 from .options import Command, Failure
 
 if TYPE_CHECKING:
-    from ...streams.sqlite.runtime import Runtime
-    from ..server.access import Access
+    from ...streams.sqlite.runtime import Chore, Runtime
+    from ..server.http.access import Access
+    from ..server.store.store import Store
 
+KAFKA_PATIENCE = 15
 _OPEN_FILES = 10_240
 
 data_option = click.option(
@@ -25,6 +30,20 @@ data_option = click.option(
     show_envvar=True,
     help="The folder of the server's SQLite files.",
 )
+
+
+def place_options(command: Command) -> Command:
+    """Adds --data and --kafka, for commands that work on either. A flag wins over the environment."""
+
+    @data_option
+    @kafka_options
+    @functools.wraps(command)
+    def with_place(kafka: KafkaSettings | None, **options: Any) -> Any:
+        source = click.get_current_context().get_parameter_source
+        on_command_line = {name for name in ("data", "kafka") if source(name) is ParameterSource.COMMANDLINE}
+        return command(kafka=None if on_command_line == {"data"} else kafka, **options)
+
+    return with_place
 
 
 class Door(NamedTuple):
@@ -43,10 +62,10 @@ def door_options(command: Command) -> Command:
     @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free port.")
     @click.option("--host", default="127.0.0.1", help="Any address but loopback needs both tokens.")
     @token("publish", "Lets a game server publish events.")
-    @token("moderate", "Lets a moderator view, label, dismiss and delete.")
+    @token("moderate", "A shared admin's token. `tellstream moderators` makes personal ones.")
     @functools.wraps(command)
     def with_door(port: int, host: str, publish_token: str | None, moderate_token: str | None, **options: Any) -> Any:
-        from ..server.access import Access
+        from ..server.http.access import Access
 
         access = Access(publish_token, moderate_token)
         try:
@@ -70,12 +89,12 @@ def storage_failures() -> Iterator[None]:
         raise Failure(str(error)) from None
 
 
-def run_server(runtime: "Runtime", door: Door, *beside: Callable[[], Awaitable[None]]) -> None:
+def run_server(runtime: "Runtime", store: "Store", door: Door, *beside: "Chore") -> None:
     import asyncio
     import gc
     import logging
 
-    from ..server.server import CannotListen, serve
+    from ..server.http.server import CannotListen, create_app, serve
 
     def announce(url: str) -> None:
         click.echo(f"The dashboard and the API are at {url} (Ctrl-C stops them)", err=True)
@@ -87,13 +106,13 @@ def run_server(runtime: "Runtime", door: Door, *beside: Callable[[], Awaitable[N
     sys.setswitchinterval(0.0005)
     _allow_many_connections()
     try:
-        asyncio.run(serve(runtime, door.access, (door.host, door.port), announce, *beside))
+        asyncio.run(serve(create_app(runtime, store, door.access), (door.host, door.port), announce, *beside))
     except CannotListen as error:
         raise Failure(
             f"cannot listen on {door.host} port {door.port} ({error}); try another --port or --host"
         ) from None
     finally:
-        runtime.close()
+        store.close()
 
 
 def _allow_many_connections() -> None:

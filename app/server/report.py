@@ -14,7 +14,9 @@ from ...models.deception.explain import explain_each
 from ...models.history import read_history
 from ...schemas.api import GameSummary
 from ...schemas.explanations import Explanation
-from ...streams.sqlite.summary import Digest, combined, read_row
+from ...schemas.moderation import ALERT_KINDS
+from ...streams.views.verdicts import combined
+from .store.summary import summarise
 
 _STATIC = Path(__file__).parent / "static"
 _IMPORT = re.compile(r'from "\./([\w-]+\.js)"')
@@ -24,25 +26,21 @@ _STYLESHEET = re.compile(r'rel="stylesheet" href="static/([\w.-]+)"')
 def render_report(games: Iterable[list[bytes]], models: Callable[[str], Model], title: str) -> Iterator[str]:
     """The report, piece by piece. Each game is its predictions in order, and only one is held at a time."""
     yield _head(title)
-    digests = []
+    summaries = []
     for index, predictions in enumerate(filter(None, games)):
-        digests.append(digest := _digest(predictions))
+        summaries.append(summary := _summary(predictions))
         yield _data(f"game-{index}", b"[%b]" % b",".join(predictions))
-        yield _data(f"evidence-{index}", msgspec.json.encode(_evidence(predictions, digest.summary, models)))
-    summaries = [digest.summary for digest in digests]
+        yield _data(f"evidence-{index}", msgspec.json.encode(_evidence(predictions, summary, models)))
     verdict = combined([summary.verdict for summary in summaries if summary.verdict])
     yield _data("contents", msgspec.json.encode({"title": title, "games": summaries, "verdict": verdict}))
     yield "</body>\n</html>\n"
 
 
-def _digest(predictions: list[bytes]) -> Digest:
-    digest = Digest.starting_at(read_row(predictions[0]), 0.0)
-    by_n = {}
-    for prediction in predictions:
-        digest.take(row := read_row(prediction), 0.0)
-        by_n[row.n] = prediction
-    digest.judge(by_n[n] for n in digest.decisive)
-    return digest
+def _summary(predictions: list[bytes]) -> GameSummary:
+    summary, found = summarise([(prediction, 0.0) for prediction in predictions])
+    alerts = [alert for alert in found.alerts if alert.state == "open" and not alert.private]
+    alerts.sort(key=lambda alert: (ALERT_KINDS.index(alert.kind), -alert.n))
+    return msgspec.structs.replace(summary.shown(), alerts=alerts, open_alerts=len(alerts))
 
 
 def _evidence(predictions: list[bytes], game: GameSummary, models: Callable[[str], Model]) -> dict[str, Explanation]:

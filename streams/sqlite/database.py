@@ -4,14 +4,16 @@ import asyncio
 import logging
 import sqlite3
 import threading
-from collections.abc import AsyncIterator, Callable
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-DATABASE_FORMAT = 1
+OLDEST_SQLITE = (3, 26)
 
+P = ParamSpec("P")
 T = TypeVar("T")
 log = logging.getLogger("tellstream")
 
@@ -20,20 +22,59 @@ class StorageError(Exception):
     """The data folder cannot be used. The message names the cause, and is fit to show."""
 
 
-def connect(path: Path, schema: str | None = None) -> sqlite3.Connection:
-    """Opens a database in autocommit mode. If it is new, `schema` creates its tables."""
-    try:
+def connect(path: Path, migrations: Sequence[str] = ()) -> sqlite3.Connection:
+    """Opens a database in autocommit mode. Its format is how many of `migrations` it has had, and it gets the rest."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        oldest = ".".join(map(str, OLDEST_SQLITE))
+        raise StorageError(f"this Python has SQLite {sqlite3.sqlite_version}; tellstream needs {oldest} or later")
+    with _naming(path):
         connection = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
-        (found,) = connection.execute("PRAGMA user_version").fetchone()
-        if schema and not found and not connection.execute("SELECT 1 FROM sqlite_master").fetchone():
-            connection.execute("PRAGMA journal_mode = WAL")
-            connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {DATABASE_FORMAT}; COMMIT")
-        elif found != DATABASE_FORMAT:
-            raise StorageError(f"{path} has database format {found}; this release reads {DATABASE_FORMAT}")
-        connection.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+        connection.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")
+        if migrations:
+            _migrate(connection, path, migrations)
+    return connection
+
+
+def _migrate(connection: sqlite3.Connection, path: Path, migrations: Sequence[str]) -> None:
+    found = _format(connection)
+    if not 0 <= found <= len(migrations) or (
+        not found and connection.execute("SELECT 1 FROM sqlite_master").fetchall()
+    ):
+        raise StorageError(f"{path} has database format {found}; this release reads 1 to {len(migrations)}")
+    if not found:
+        connection.execute("PRAGMA journal_mode = WAL")
+    if due := migrations[found:]:
+        script = ";\n".join(["BEGIN IMMEDIATE", *due, f"PRAGMA user_version = {len(migrations)}", "COMMIT"])
+        with connection:
+            connection.executescript(script)
+
+
+def _format(connection: sqlite3.Connection) -> int:
+    return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
     except sqlite3.Error as error:
         raise StorageError(f"{path} cannot be used: {error}") from None
-    return connection
+
+
+@contextmanager
+def beside_server(path: Path, migrations: Sequence[str]) -> Iterator[sqlite3.Connection]:
+    """One transaction on a file that a server may have open. It is never migrated under a running server."""
+    with _naming(path):
+        if not path.exists() or _needs_migration(path, migrations):
+            Database(path, migrations).close()
+        with closing(connect(path, migrations)) as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+
+
+def _needs_migration(path: Path, migrations: Sequence[str]) -> bool:
+    with closing(connect(path)) as connection:
+        return _format(connection) < len(migrations)
 
 
 def _claim(path: Path) -> sqlite3.Connection:
@@ -53,15 +94,16 @@ def _claim(path: Path) -> sqlite3.Connection:
 class Database:
     """Statements run on the event loop and commits in a thread, so the loop never waits for the disk to sync."""
 
-    def __init__(self, path: Path, schema: str) -> None:
+    def __init__(self, path: Path, migrations: Sequence[str]) -> None:
         self.path = path
         self._claim = _claim(path)
-        self.writer = connect(path, schema)
+        self.writer = connect(path, migrations)
         """Use it only inside `transaction`."""
         self.reader = connect(path)
         """For short reads of what is committed."""
         self.trouble: str | None = None
         """Why the latest transaction failed, if it did."""
+        self.failing_since: float | None = None
         self._writing = asyncio.Lock()
         self._committer = ThreadPoolExecutor(1, "commit")
         self._scanner = ThreadPoolExecutor(2, "scan")
@@ -72,7 +114,7 @@ class Database:
         """On disk when the block ends, or else rolled back, with `undo` called before another can begin."""
         async with self._writing:
             try:
-                self.writer.execute("BEGIN")
+                self.writer.execute("BEGIN IMMEDIATE")
                 yield self.writer
                 await asyncio.get_running_loop().run_in_executor(self._committer, self.writer.commit)
             except BaseException as error:
@@ -85,14 +127,24 @@ class Database:
                 self._report(f"the database cannot be written: {error}; is the disk full?")
                 raise StorageError(self.trouble) from None
 
-    async def probe(self) -> None:
-        """After a failure, finds out whether writing works again."""
-        if self.trouble:
-            # A log that has been emptied can be written again without growing.
-            await self.checkpoint("RESTART")
-            async with self.transaction() as writer:
-                writer.execute(f"PRAGMA user_version = {DATABASE_FORMAT}")
-            self._report(None)
+    @contextmanager
+    def blocking_transaction(self) -> Iterator[sqlite3.Connection]:
+        """For the start, before there is an event loop."""
+        with _naming(self.path), self.writer:
+            self.writer.execute("BEGIN IMMEDIATE")
+            yield self.writer
+
+    async def watch(self) -> None:
+        """Runs until cancelled. After each failure, it finds out when writing works again."""
+        while True:
+            await asyncio.sleep(1)
+            if self.trouble:
+                # A log that has been emptied can be written again without growing.
+                await self.checkpoint("RESTART")
+                with suppress(StorageError):
+                    async with self.transaction() as writer:
+                        writer.execute(f"PRAGMA user_version = {_format(writer)}")
+                    self._report(None)
 
     async def checkpoint(self, mode: str) -> None:
         """Moves the write-ahead log into the database. TRUNCATE also wipes the log's copies of deleted text."""
@@ -102,20 +154,26 @@ class Database:
                     self._committer, lambda: self.writer.execute(f"PRAGMA wal_checkpoint({mode})").fetchall()
                 )
 
-    async def scan(self, query: str, *parameters: Any) -> list[Any]:
-        """A read that may be long, done in a thread."""
+    async def read(self, query: Callable[Concatenate[sqlite3.Connection, P], T], *args: P.args, **more: P.kwargs) -> T:
+        """Calls `query` in a thread, with a connection that sees one moment throughout."""
 
-        def run() -> list[Any]:
+        def run() -> T:
             if not hasattr(self._scanning, "connection"):
                 self._scanning.connection = connect(self.path)
-            return self._scanning.connection.execute(query, parameters).fetchall()
+            with self._scanning.connection as connection:
+                connection.execute("BEGIN")
+                return query(connection, *args, **more)
 
         return await asyncio.get_running_loop().run_in_executor(self._scanner, run)
+
+    async def scan(self, query: str, *parameters: Any) -> list[Any]:
+        """The rows of one statement that may take long."""
+        return await self.read(lambda connection: connection.execute(query, parameters).fetchall())
 
     def _report(self, trouble: str | None) -> None:
         if trouble != self.trouble:
             log.warning("Events are refused, because %s", trouble) if trouble else log.warning("Writing works again")
-        self.trouble = trouble
+        self.trouble, self.failing_since = trouble, (self.failing_since or time.time()) if trouble else None
 
     def close(self) -> None:
         self._scanner.shutdown()

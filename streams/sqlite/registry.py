@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ...schemas.api import ModelList, Verdict, Version
 from ..registry import ModelRegistry
+from ..views.verdicts import combined
 from .database import StorageError, connect
-from .summary import combined
 
 MODELS_FILE = "models.db"
 # The table has the name that 0.1.0 gave it.
@@ -45,7 +45,7 @@ class FolderRegistry(ModelRegistry):
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / MODELS_FILE
-        self._connection = connect(self._path, _SCHEMA)
+        self._connection = connect(self._path, [_SCHEMA])
         self.table = _Table(self._connection)
         super().__init__(self.table)
 

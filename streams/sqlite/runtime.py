@@ -1,31 +1,31 @@
-"""What the server does alike with and without Kafka."""
+"""What the server's runtime does alike with and without Kafka."""
 
 import asyncio
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
+from sqlite3 import Connection
+from typing import NamedTuple, Protocol
 
 from ...models.analyzer.analyzer import Outcome
-from ...schemas.api import ModelList, RejectedEvent
+from ...schemas.api import RejectedEvent
 from ...schemas.events import Event
+from ...schemas.moderation import JournalEntry
 from ...schemas.predictions import Rejection
 from ..metrics import Metrics
 from ..registry import ModelRegistry
-from . import recorder
 from .batcher import Batcher
 from .database import Database, StorageError
-from .history import History
-from .registry import describe_models
 
 BATCH_EVENTS = 1000
-_SWEEP_SECONDS = 30.0
+
+Chore = Callable[[], Awaitable[None]]
+"""Work that runs for as long as the server does."""
 
 
 class Unavailable(Exception):
-    """Events cannot be acknowledged just now. The message names the cause."""
+    """Nothing can be acknowledged just now. The message names the cause."""
 
 
 class Arrival(NamedTuple):
@@ -36,16 +36,49 @@ class Arrival(NamedTuple):
     at: float
 
 
+class Freshness(NamedTuple):
+    trouble: str | None
+    """Why the store is not up to date."""
+    current_at: float | None
+    """When it last was."""
+
+
+class Sink(Protocol):
+    """Where a runtime's results go. Whatever takes `db` runs inside the runtime's transaction."""
+
+    database: Database
+    metrics: Metrics
+
+    def record(self, db: Connection, predictions: Iterable[tuple[bytes, float]], may_repeat: bool = False) -> list[str]:
+        """Takes predictions with their record times, and returns the games that gained some."""
+        ...
+
+    def record_rejections(self, db: Connection, rejected: list[RejectedEvent]) -> None: ...
+
+    def apply(self, db: Connection, entries: Iterable[JournalEntry]) -> None:
+        """Takes entries of the moderation journal, in its order."""
+
+    def unshared(self, db: Connection) -> list[JournalEntry]:
+        """Entries that the sink made itself, which have yet to go through the journal."""
+        ...
+
+    def names_of(self, db: Connection, erased: str, game: str) -> list[str]:
+        """The names that an account which is about to be erased has had in a game."""
+        ...
+
+    def committed(self, games: Iterable[str] | None = None) -> None:
+        """Called after a commit that changed these games, or with None perhaps any."""
+
+
 class Runtime(ABC):
-    """Games idle for longer than `retention` seconds leave the history."""
-
     registry: ModelRegistry | None = None
+    knows_moderators = True
+    """False while the sink's copy of the journal may be long out of date."""
 
-    def __init__(self, path: Path, retention: float) -> None:
-        self.database = Database(path, Path(__file__).with_name("schema.sql").read_text(encoding="utf-8"))
-        self.history = History(self.database)
-        self.metrics = Metrics()
-        self._retention = retention
+    def __init__(self, sink: Sink) -> None:
+        self.sink = sink
+        self.database = sink.database
+        self.metrics = sink.metrics
         self._batcher = Batcher(self._take, BATCH_EVENTS)
 
     async def submit(self, arrivals: list[Arrival]) -> list[Outcome | None]:
@@ -59,80 +92,44 @@ class Runtime(ABC):
     async def _take(self, arrivals: list[Arrival]) -> list[Outcome | None]: ...
 
     @abstractmethod
-    def _chores(self) -> list[Callable[[], Awaitable[None]]]:
-        """What runs for as long as the server does."""
+    async def journal(self, entries: list[JournalEntry]) -> None:
+        """Returns once the entries are safe and the sink has them, and the learner has forgotten what they withdraw."""
 
     @abstractmethod
     async def count_open_games(self) -> int: ...
 
-    async def run(self) -> None:
-        """Does the background work until cancelled, and raises whatever stops it."""
-        chores = [*self._chores(), self._watch_disk, self._keep_sweeping]
-        tasks = [asyncio.ensure_future(chore()) for chore in chores]
-        try:
-            await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks)
+    def chores(self) -> list[Chore]:
+        return [self._keep_sharing]
 
     def trouble(self) -> str | None:
         """Why events would be refused now."""
         return self.database.trouble
 
-    async def models(self) -> ModelList:
-        return describe_models(self.registry, await self.history.verdicts())
+    def freshness(self) -> Freshness:
+        return Freshness(self.database.trouble, self.database.failing_since or time.time())
 
-    async def render_metrics(self) -> bytes:
+    async def update_metrics(self) -> None:
         self.metrics.open_games.set(await self.count_open_games())
         if self.registry and (serving := self.registry.serving()):
             self.metrics.show_model(serving)
             self.metrics.show_standings(self.registry.standings())
-        return self.metrics.render()
 
-    async def dismiss(self, game: str, through: int) -> bool:
-        async with self.database.transaction() as db:
-            return recorder.dismiss(db, game, through, time.time())
-
-    async def delete(self, game: str) -> bool:
-        if existed := await self._delete(game):
-            await self.database.checkpoint("TRUNCATE")
-        return existed
-
-    async def _delete(self, game: str) -> bool:
-        async with self.database.transaction() as db:
-            return recorder.delete(db, game, time.time())
-
-    async def _watch_disk(self) -> None:
+    async def _keep_sharing(self) -> None:
         while True:
+            with suppress(Unavailable, StorageError):
+                if self.knows_moderators and (entries := await self.database.read(self.sink.unshared)):
+                    await self.journal(entries)
             await asyncio.sleep(1)
-            with suppress(StorageError):
-                await self.database.probe()
-
-    async def _keep_sweeping(self) -> None:
-        while True:
-            with suppress(StorageError):
-                await self._sweep(time.time())
-            await asyncio.sleep(min(_SWEEP_SECONDS, max(0.5, self._retention / 4)))
-
-    async def _sweep(self, now: float) -> None:
-        """Applies the retention, a game at a time so that events keep flowing."""
-        cutoff = now - self._retention
-        due = await self.database.scan("SELECT game FROM games WHERE updated_at < ?", cutoff)
-        for (game,) in due:
-            async with self.database.transaction() as db:
-                if db.execute("SELECT 1 FROM games WHERE game = ? AND updated_at < ?", (game, cutoff)).fetchone():
-                    recorder.erase(db, game)
-        async with self.database.transaction() as db:
-            db.execute("DELETE FROM rejections WHERE at < ?", (cutoff,))
-            db.execute("DELETE FROM deleted WHERE at < ?", (cutoff,))
-        if due:
-            await self.database.checkpoint("TRUNCATE")
-
-    def close(self) -> None:
-        self.database.close()
 
 
 def rejections_among(arrivals: list[Arrival], outcomes: list[Outcome | None]) -> list[RejectedEvent]:
     pairs = zip(arrivals, outcomes, strict=True)
-    return [RejectedEvent(arrival.at, it.game, it.reason) for arrival, it in pairs if isinstance(it, Rejection)]
+    return [
+        RejectedEvent(arrival.at, it.game, it.reason, it.type, it.seq)
+        for arrival, it in pairs
+        if isinstance(it, Rejection)
+    ]
+
+
+def withdrawn_by(entries: list[JournalEntry]) -> list[str]:
+    return [game for entry in entries if entry.action for game in entry.action.withdrawn]

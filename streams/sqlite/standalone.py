@@ -2,30 +2,32 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from pathlib import Path
+from contextlib import suppress
+from sqlite3 import Connection
 
 from ...models.analyzer.analyzer import Outcome
 from ...models.analyzer.engine import Engine
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
 from ...schemas.learning import teaches
+from ...schemas.moderation import AuditEntry, JournalEntry
 from ...schemas.predictions import Rejection
 from ...schemas.privacy import ALL_PRIVATE
-from . import recorder
-from .database import log
-from .learner_process import HISTORY_FILE, LearnerProcess
+from ..views.rows import read_row
+from .database import StorageError, log
+from .learner_process import LearnerProcess
 from .registry import FolderRegistry
-from .runtime import Arrival, Runtime, rejections_among
+from .runtime import Arrival, Chore, Runtime, Sink, rejections_among, withdrawn_by
 from .state import StoredAnalyzer
-from .summary import read_row
 
 _AGED_AT_ONCE = 50
+_AGEING_SECONDS = 30.0
 
 
 class Standalone(Runtime):
-    def __init__(self, folder: Path, model: Model, expiry: Expiry, retention: float, learn: bool) -> None:
-        super().__init__(folder / HISTORY_FILE, retention)
+    def __init__(self, sink: Sink, model: Model, expiry: Expiry, learn: bool) -> None:
+        super().__init__(sink)
+        folder = self.database.path.parent
         self.registry = self._registry = FolderRegistry(folder)
         with self._registry.writing():
             self.model = self._registry.adopt(model)
@@ -57,10 +59,11 @@ class Standalone(Runtime):
                     if teaches(event) and (row := read_row(outcome)).type != "private":
                         lessons.append((row.game, row.n))
             self._analyzer.store({event.game for _, event, _ in arrivals if event.game})
-            games = recorder.record(db, predictions)
-            db.executemany("INSERT INTO lessons (game, n) SELECT game, ?2 FROM games WHERE game = ?1", lessons)
-            recorder.record_rejections(db, rejections := rejections_among(arrivals, outcomes))
-        self.history.wake(games)
+            games = self.sink.record(db, predictions)
+            if lessons:
+                db.executemany("INSERT INTO lessons (game, n) SELECT game, ?2 FROM games WHERE game = ?1", lessons)
+            self.sink.record_rejections(db, rejections := rejections_among(arrivals, outcomes))
+        self.sink.committed(games)
         self.metrics.count(len(predictions), len(rejections), len(arrivals) - len(predictions) - len(rejections))
         self.metrics.latency.observe(time.time() - arrivals[0].at)
         return outcomes
@@ -72,26 +75,40 @@ class Standalone(Runtime):
             self.model = self._analyzer.model = engine.model
             log.info("New games now get model %s", version)
 
-    async def _delete(self, game: str) -> bool:
+    async def journal(self, entries: list[JournalEntry]) -> None:
+        if withdrawn := withdrawn_by(entries):
+            with self._registry.writing():
+                self._registry.forget_games(withdrawn)
         async with self.database.transaction(undo=self._reset) as db:
-            if existed := recorder.delete(db, game, now := time.time()):
-                self._analyzer.close(game, now)
-                self._analyzer.store([game])
-            return existed
+            for entry in entries:
+                if entry.action:
+                    self._drop_state(db, entry.action)
+            self.sink.apply(db, entries)
+        self.sink.committed()
 
-    async def _sweep(self, now: float) -> None:
+    def _drop_state(self, db: Connection, action: AuditEntry) -> None:
+        for game in action.withdrawn:
+            if action.erased:
+                self._analyzer.forget_names(game, self.sink.names_of(db, action.erased, game), action.at)
+            else:
+                self._analyzer.close(game, action.at)
+            self._analyzer.store([game])
+
+    async def age(self, now: float) -> None:
+        """Expires the games whose time is up."""
         due = [game for (game,) in await self.database.scan("SELECT game FROM state WHERE deadline < ?", now)]
         for start in range(0, len(due), _AGED_AT_ONCE):
             async with self.database.transaction(undo=self._reset):
                 self._analyzer.age(due[start : start + _AGED_AT_ONCE], now)
-        await super()._sweep(now)
+
+    async def _keep_ageing(self) -> None:
+        while True:
+            with suppress(StorageError):
+                await self.age(time.time())
+            await asyncio.sleep(_AGEING_SECONDS)
 
     async def count_open_games(self) -> int:
         return (await self.database.scan("SELECT count(*) FROM state WHERE open AND deadline >= ?", time.time()))[0][0]
 
-    def _chores(self) -> list[Callable[[], Awaitable[None]]]:
-        return [self._learner.run] if self._learner else []
-
-    def close(self) -> None:
-        self._registry.close()
-        super().close()
+    def chores(self) -> list[Chore]:
+        return [*super().chores(), self._keep_ageing, *([self._learner.run] if self._learner else [])]

@@ -1,18 +1,16 @@
 """Keeps an analyzer's games in SQLite, with only the recently active ones in memory."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from sqlite3 import Connection
 
 from ...models.analyzer.analyzer import Analyzer
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
+from ...models.base.text.name_kernel import MAX_NAME_LENGTH
 from ...schemas.state import SNAPSHOT_PART, StateRecord
 
 _MEMORY_BYTES = 128 << 20
-# What a game takes in memory beyond its arrays, and for each `seq` that it remembers.
-_GAME_BYTES = 8 << 10
-_SEQ_BYTES = 16
 
 
 class StoredAnalyzer(Analyzer):
@@ -45,7 +43,7 @@ class StoredAnalyzer(Analyzer):
             ageing = (game.deadline(self.expiry), game.table is not None) if part == SNAPSHOT_PART else (None, None)
             self._db.execute(
                 """INSERT INTO state VALUES (?1, ?2, ?3, ?4, ?5)
-                ON CONFLICT DO UPDATE SET deadline = ?3, open = ?4, data = ?5""",
+                ON CONFLICT (game, part) DO UPDATE SET deadline = ?3, open = ?4, data = ?5""",
                 (game_id, part, *ageing, data),
             )
         for game_id in touched:
@@ -54,6 +52,20 @@ class StoredAnalyzer(Analyzer):
             game_id, size = self._sizes.popitem(last=False)
             self._size -= size
             self.games.pop(game_id, None)
+
+    def forget_names(self, game_id: str, names: Collection[str], now: float) -> None:
+        """An ended game's state is dropped whole. A live game's keeps its players' ids, so that it can go on."""
+        game = self.games.get(game_id) or self._recalled(game_id)
+        if game is None or (table := game.table) is None:
+            return
+        if table.ended:
+            self.close(game_id, now)
+            return
+        erased = {name[:MAX_NAME_LENGTH] for name in names}
+        for player, known in zip(table.roster.players, table.roster.names, strict=True):
+            known[:] = [old for old in known if old not in erased] or [player[:MAX_NAME_LENGTH]]
+        table.index_names()
+        self._changed.add(game)
 
     def age(self, game_ids: list[str], now: float) -> None:
         """Expires or forgets those of these games whose time is up, in memory or not."""
@@ -69,6 +81,5 @@ class StoredAnalyzer(Analyzer):
     def _weigh(self, game_id: str) -> None:
         self._size -= self._sizes.pop(game_id, 0)
         if game := self.games.get(game_id):
-            arrays = game.table.arrays.nbytes if game.table else 0
-            self._sizes[game_id] = _GAME_BYTES + arrays + _SEQ_BYTES * len(game.ledger)
+            self._sizes[game_id] = game.size
             self._size += self._sizes[game_id]

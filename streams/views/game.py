@@ -83,7 +83,7 @@ class GameView(msgspec.Struct, omit_defaults=True):
 
     def account(self, player: str) -> str | None:
         """Who holds the seat now. None if all that is known is a seat's number, which links nothing across games."""
-        return self.players.get(player, _STRANGER).account or (None if _is_seat_number(player) else player)
+        return self.players.get(player, _STRANGER).account or (None if is_seat_number(player) else player)
 
     def score(self, player: str) -> float | None:
         """The suspicion to show beside the player."""
@@ -200,7 +200,7 @@ class GameView(msgspec.Struct, omit_defaults=True):
         account = known.account
         if row.substitute:
             # The seat's id is the first holder's, so a substitute with no account goes by their name.
-            account = None if _is_seat_number(player) else row.name
+            account = None if is_seat_number(player) else row.name
         substitutes = known.substitutes + bool(row.substitute)
         self._set(player, name=row.name, account=row.account or account, substitutes=substitutes)
 
@@ -226,5 +226,5 @@ class GameView(msgspec.Struct, omit_defaults=True):
             self.players[player] = changed
 
 
-def _is_seat_number(player: str) -> bool:
+def is_seat_number(player: str) -> bool:
     return len(player) <= 3 and player.isascii() and player.isdigit() and int(player) <= MAX_PLAYERS

@@ -20,6 +20,7 @@ class Row(msgspec.Struct, gc=False):
     rude: float = 0.0
     harm: dict[str, float] | None = None
     flags: list[str] | None = None
+    flagged_names: dict[str, list[str]] | None = None
     moves: list[str] | None = None
     claimed_role: str | None = None
     of: int | None = None

@@ -9,7 +9,7 @@ from support.server import RUDE, Server, analysed
 
 from tellstream.app.cli import main
 from tellstream.app.demo import GAMES
-from tellstream.app.server.server import ROUTES
+from tellstream.app.server.http.routes import ROUTES
 from tellstream.models import Analyzer
 from tellstream.schemas.predictions import Rejection
 
@@ -98,7 +98,14 @@ def test_real_replies_fit_openapi(tmp_path):
         ("get", "/games/{id}", "", None),
         ("get", "/games/{id}/explanation", "?player=zoe", None),
         ("get", "/games/{id}/explanation", "", None),
-        ("post", "/games/{id}/dismissal", "", {"through": 3}),
+        ("post", "/games/{id}/dismissal", "", None),
+        ("get", "/games/{id}/export", "", None),
+        ("get", "/alerts", "?state=all", None),
+        ("get", "/accounts", "?q=zoe", None),
+        ("get", "/accounts/{id}", "?account=zoe", None),
+        ("get", "/search", "?q=zoe", None),
+        ("get", "/audit", "", None),
+        ("get", "/status", "", None),
         ("get", "/models", "", None),
         ("get", "/rejections", "", None),
         ("get", "/healthz", "", None),

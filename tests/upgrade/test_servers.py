@@ -1,6 +1,7 @@
 """A data folder and topics from release 0.1.0, each left in mid-game, open whole and go on."""
 
 import json
+from urllib.parse import urlencode
 
 import pytest
 from support.kafka_rig import Stream
@@ -56,6 +57,34 @@ def test_a_dismissal_and_a_deletion_hold(upgraded):
     server.post({"game": "deleted", "seq": 3, "player": "bo", "text": "still here"})
     server.publish([{"game": "after-deleted", "player": "bo", "text": "hi"}])
     assert server.game("deleted") is None
+    assert {it["game"] for it in server.get("/alerts?state=dismissed").json["alerts"]} >= {"dismissed"}
+    assert ("deletion", "deleted") in [(it["action"], it["game"]) for it in server.get("/audit").json["audit"]]
+
+
+def test_old_lines_can_be_searched(upgraded):
+    server, _ = upgraded
+    (alert,) = server.game("rude")["alerts"]
+    found = server.get(f"/search?{urlencode({'q': alert['text'], 'game': 'rude'})}").json["lines"]
+    assert (alert["n"], alert["account"]) in [(it["n"], it["account"]) for it in found]
+
+
+@pytest.mark.kafka
+def test_a_dismissal_and_a_deletion_outlive_their_folder(release, stream, tmp_path_factory):
+    release.fill(stream)
+    first, second = (tmp_path_factory.mktemp(name) for name in ("first", "second"))
+    release.copy_kafka_folder(first / "data", stream.settings.prefix)
+    options = (*KEEP, "--kafka", stream.settings.hosts, "--prefix", stream.settings.prefix)
+
+    def shown(server):
+        alerts = server.get("/alerts?state=all&kind=harm").json["alerts"]
+        return sorted((it["id"], it["state"]) for it in alerts), server.get("/games").json["counts"]["all"]
+
+    with Server(first, *options) as server:
+        expected, actions = shown(server), len(server.get("/audit").json["audit"])
+        eventually(lambda: len(stream.read(stream.settings.moderation)) == actions > 1)
+    with Server(second, *options) as server:
+        eventually(lambda: shown(server) == expected)
+        assert server.game("deleted") is None
 
 
 def test_running_games_go_on_with_their_own_models(upgraded, release):

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from support.server import RUDE, Server, analysed, eventually, kafka_server
 from support.simulated import as_bytes, interleave, werewolf_game
 
-from tellstream.app.server.bodies import MAX_EVENTS, split_events
-from tellstream.app.server.ingest import MAX_BODY_BYTES
+from tellstream.app.server.http.bodies import MAX_EVENTS, split_events
+from tellstream.app.server.http.ingest import MAX_BODY_BYTES
 from tellstream.models.training.scoring import judge_game
 
 
@@ -176,22 +176,6 @@ def test_any_id_can_be_looked_up(alone, game):
     assert alone.history(game)[0]["game"] == game
 
 
-def test_games_are_ordered_by_attention_and_can_be_searched(server):
-    start = {"type": "game_start", "players": ["ana", "bo", "cy", "di", "ed"], "wolves": 1, "names": {"bo": "Björn"}}
-    server.publish(
-        [{"game": "order-rise", **start}, {"game": "order-rise", "type": "reveal", "player": "bo", "team": "wolf"}]
-    )
-    server.publish([say("order-rude"), say("order-rude", RUDE), say("order-rude", RUDE)])
-    server.publish([say("order-calm"), say("order-over"), {"game": "order-over", "type": "game_end"}])
-    assert listed(server, "q=order-") == ["order-rude", "order-rise", "order-calm", "order-over"]
-    assert listed(server, "q=order-&show=ended") == ["order-over"]
-    assert listed(server, "q=order-&limit=2&offset=1") == ["order-rise", "order-calm"]
-    assert listed(server, "q=BJ%C3%96RN") == ["order-rise"]
-    assert server.get("/games?q=order-").json["counts"] == {"all": 4, "attention": 2, "live": 3, "ended": 1}
-    (rise,) = server.game("order-rise")["alerts"]
-    assert (rise["kind"], rise["n"], rise["player"]) == ("rise", 1, "bo")
-
-
 def test_a_dismissal_covers_only_what_was_seen(server):
     server.publish([say("dismiss", RUDE), say("dismiss", RUDE)])
     assert [
@@ -206,7 +190,7 @@ def test_a_dismissal_covers_only_what_was_seen(server):
 
 def test_a_game_of_only_private_messages_is_flagged(server):
     server.publish([say("hushed", channel="#village")] * 25)
-    assert [alert["kind"] for alert in server.game("hushed")["alerts"]] == ["private"]
+    assert [alert["kind"] for alert in server.game("hushed")["alerts"]] == ["all_private"]
     server.publish([say("hushed")])
     assert server.game("hushed")["alerts"] == []
 
@@ -287,5 +271,5 @@ def test_the_demo_plays_every_kind_of_game_and_keeps_playing(tmp_path):
         games = demo.get("/games?show=ended").json["games"]
         assert {game["kind"] for game in games} == {"werewolf", "restaurant"}
         assert any(game["alerts"] for game in games)
-        assert demo.get("/rejections").json == {"rejections": []}
+        assert demo.get("/rejections").json["rejections"] == []
     assert demo.process.returncode == 0

@@ -3,24 +3,23 @@
 import asyncio
 import logging
 import signal
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
-from ...schemas.api import Problem
-from ...schemas.openapi import openapi
-from ...streams.sqlite.database import StorageError
-from ...streams.sqlite.runtime import Runtime
-from . import ingest, moderation, operations, stream
-from .access import ACCESS, Access, Right
-from .http import RUNTIME, Refusal, json_reply
+from ....schemas.api import Problem
+from ....streams.sqlite.database import StorageError
+from ....streams.sqlite.runtime import Chore, Runtime, Unavailable
+from ..store.store import Store
+from . import ingest, models, stream
+from .access import ACCESS, Access
+from .call import RUNTIME, STORE, Refusal, json_reply
+from .routes import ROUTES, STATIC
 
-_STATIC = Path(__file__).parent / "static"
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -30,7 +29,6 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-_GAME = "/games/{id:[^/]+}"
 _SHUTDOWN_SECONDS = 5
 
 
@@ -38,49 +36,21 @@ class CannotListen(Exception):
     """The address is taken, or is not this machine's."""
 
 
-async def _page(request: web.Request) -> web.StreamResponse:
-    return web.FileResponse(_STATIC / "index.html")
-
-
-async def _openapi(request: web.Request) -> web.Response:
-    return json_reply(openapi())
-
-
-# Each route with the rights of which a caller needs one. The open routes show no game's data.
-ROUTES: list[tuple[str, str, Handler, Right | None]] = [
-    ("POST", "/events", ingest.post_events, Right.ANY),
-    ("GET", "/games", moderation.list_games, Right.MODERATE),
-    ("GET", _GAME, moderation.get_game, Right.MODERATE),
-    ("DELETE", _GAME, moderation.delete_game, Right.MODERATE),
-    ("POST", f"{_GAME}/dismissal", moderation.dismiss_alerts, Right.MODERATE),
-    ("GET", f"{_GAME}/explanation", moderation.explain_score, Right.MODERATE),
-    ("GET", "/stream", stream.get_stream, Right.MODERATE),
-    ("GET", "/models", moderation.list_models, Right.MODERATE),
-    ("GET", "/rejections", moderation.list_rejections, Right.MODERATE),
-    ("GET", "/metrics", operations.get_metrics, Right.ANY),
-    ("GET", "/healthz", operations.get_health, None),
-    ("GET", "/openapi.json", _openapi, None),
-    ("GET", "/", _page, None),
-]
-_NEEDS = {handler: needs for *_, handler, needs in ROUTES}
-
-
 @web.middleware
 async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
-    access = request.app[ACCESS]
     try:
-        access.check_source(request)
-        if (needs := _NEEDS.get(request.match_info.handler)) and not access.rights(request) & needs:
-            raise Refusal(403, "this needs the moderate token")
+        request.app[ACCESS].check_source(request)
         return await handler(request)
     except Refusal as refusal:
         return json_reply(Problem(str(refusal)), refusal.status)
-    except StorageError as error:
+    except (StorageError, Unavailable) as error:
         return json_reply(Problem(str(error)), 503)
     except web.HTTPClientError as error:
         reply = json_reply(Problem(f"{error.reason.lower()}; /openapi.json describes the API"), error.status)
         reply.headers.extend((name, value) for name, value in error.headers.items() if name == "Allow")
         return reply
+    except UnicodeEncodeError:
+        return json_reply(Problem("the URL must be UTF-8"), 400)
     except (ConnectionError, web.RequestPayloadError):
         return json_reply(Problem("the body was cut short, or does not match its `Content-Encoding`"), 400)
 
@@ -94,26 +64,23 @@ async def _add_headers(request: web.Request, reply: web.StreamResponse) -> None:
     reply.headers.update(_HEADERS)
 
 
-def create_app(runtime: Runtime, access: Access) -> web.Application:
+def create_app(runtime: Runtime, store: Store, access: Access) -> web.Application:
     app = web.Application(middlewares=[_guard])
     app[RUNTIME] = runtime
+    app[STORE] = store
     app[ACCESS] = access
     app[ingest.BUDGET] = ingest.Budget()
     app[stream.STREAMS] = set()
-    app[moderation.EXPLAINER] = moderation.Explainer()
-    app.add_routes(web.route(method, path, handler) for method, path, handler, _ in ROUTES)
-    app.router.add_static("/static", _STATIC)
+    app[models.EXPLAINER] = models.Explainer()
+    app.add_routes(web.route(method, path, handler) for method, path, handler in ROUTES)
+    app.router.add_static("/static", STATIC)
     app.on_response_prepare.append(_add_headers)
     app.on_shutdown.append(stream.end_streams)
     return app
 
 
 async def serve(
-    runtime: Runtime,
-    access: Access,
-    address: tuple[str, int],
-    announce: Callable[[str], object],
-    *beside: Callable[[], Awaitable[None]],
+    app: web.Application, address: tuple[str, int], announce: Callable[[str], object], *beside: Chore
 ) -> None:
     """Serves until SIGTERM or Ctrl-C, with `beside` running too. `announce` is given the dashboard's URL."""
     loop = asyncio.get_running_loop()
@@ -123,7 +90,7 @@ async def serve(
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, stopping.set)
     logging.getLogger("aiohttp.server").addFilter(_is_ours)
-    runner = web.AppRunner(create_app(runtime, access), access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
+    runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
     await runner.setup()
     tasks: list[asyncio.Future[Any]] = []
     try:
@@ -133,7 +100,8 @@ async def serve(
             raise CannotListen(error.strerror.rpartition(": ")[2] if error.strerror else error) from None
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address[0], address[0])
         announce(f"http://{f'[{host}]' if ':' in host else host}:{runner.addresses[0][1]}")
-        tasks = [asyncio.ensure_future(work()) for work in (stopping.wait, runtime.run, *beside)]
+        chores = (stopping.wait, *app[RUNTIME].chores(), *app[STORE].chores(), *beside)
+        tasks = [asyncio.ensure_future(chore()) for chore in chores]
         for task in (await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))[0]:
             task.result()
     finally:

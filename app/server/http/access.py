@@ -3,19 +3,15 @@
 import hmac
 import ipaddress
 from dataclasses import dataclass, field
-from enum import Flag, auto
 
 from aiohttp import web
 
-from .http import Refusal
+from ....schemas.api import Viewer
+from ....schemas.moderation import LOCAL_USER, SHARED_ADMIN
+from ..store import moderators
+from .call import RUNTIME, Refusal
 
 MIN_TOKEN_LENGTH = 16
-
-
-class Right(Flag):
-    PUBLISH = auto()
-    MODERATE = auto()
-    ANY = PUBLISH | MODERATE
 
 
 def is_loopback(host: str) -> bool:
@@ -27,7 +23,7 @@ def is_loopback(host: str) -> bool:
 
 @dataclass(frozen=True)
 class Access:
-    """With no tokens, whoever is on this machine may do everything."""
+    """With no shared tokens, whoever is on this machine may publish, and moderate until someone has their own token."""
 
     publish_token: str | None = field(default=None, repr=False)
     moderate_token: str | None = field(default=None, repr=False)
@@ -60,15 +56,34 @@ class Access:
         if origin.partition("://")[2].lower() != request.host.lower():
             raise Refusal(403, "`Origin` is another site")
 
-    def rights(self, request: web.Request) -> Right:
-        if not (self.publish_token and self.moderate_token):
-            return Right.ANY
-        scheme, _, given = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and given.isascii():
-            for token, right in ((self.publish_token, Right.PUBLISH), (self.moderate_token, Right.MODERATE)):
-                if hmac.compare_digest(given.strip(), token):
-                    return right
-        raise Refusal(401, "send a valid token as `Authorization: Bearer TOKEN`")
+    def may_publish(self, request: web.Request) -> bool:
+        return not self.publish_token or hmac.compare_digest(_token(request), self.publish_token)
+
+    def viewer(self, request: web.Request) -> Viewer:
+        """Which moderator is asking. It is looked up each time, so that a removal counts at once."""
+        token, runtime = _token(request), request.app[RUNTIME]
+        if self.moderate_token and hmac.compare_digest(token, self.moderate_token):
+            return Viewer(SHARED_ADMIN, admin=True)
+        if self.publish_token and hmac.compare_digest(token, self.publish_token):
+            raise Refusal(403, "this needs a moderator's token")
+        if not self.moderate_token and not moderators.in_use(runtime.database.reader):
+            return Viewer(LOCAL_USER, admin=True)
+        if token and not runtime.knows_moderators:
+            raise Refusal(503, "Kafka has not answered yet, so personal tokens cannot be checked")
+        if not (moderator := moderators.holding(runtime.database.reader, token)):
+            raise Refusal(401, "send a valid token as `Authorization: Bearer TOKEN`")
+        return Viewer(moderator.name, moderator.admin, moderator.communities, moderator.accounts)
+
+    def still_admits(self, request: web.Request, viewer: Viewer) -> bool:
+        try:
+            return self.viewer(request) == viewer
+        except Refusal:
+            return False
+
+
+def _token(request: web.Request) -> str:
+    scheme, _, given = request.headers.get("Authorization", "").partition(" ")
+    return given.strip() if scheme.lower() == "bearer" and given.isascii() else ""
 
 
 def _host_name(host: str) -> str:

@@ -40,4 +40,4 @@ CREATE TABLE lessons (id INTEGER PRIMARY KEY AUTOINCREMENT, game TEXT NOT NULL, 
 CREATE INDEX lessons_by_game ON lessons (game);
 
 -- Over Kafka: the next offsets to read.
-CREATE TABLE positions (topic TEXT, partition INTEGER, next INTEGER NOT NULL, PRIMARY KEY (topic, partition))
+CREATE TABLE positions (topic TEXT, partition INTEGER, next INTEGER NOT NULL, PRIMARY KEY (topic, partition));

@@ -6,7 +6,7 @@ from itertools import islice
 
 import msgspec
 
-from .http import Refusal
+from .call import Refusal
 
 MAX_EVENTS = 100_000
 

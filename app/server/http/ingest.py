@@ -10,15 +10,16 @@ from typing import Self
 import msgspec
 from aiohttp import web
 
-from ...models.analyzer.analyzer import Outcome
-from ...schemas.api import Fate, Receipt
-from ...schemas.codec import InvalidEvent, decode_event
-from ...schemas.events import MAX_EVENT_BYTES, Event, Label
-from ...schemas.predictions import Rejection, Repeat
-from ...streams.sqlite.runtime import BATCH_EVENTS, Arrival, Runtime, Unavailable
-from .access import ACCESS, Right
+from ....models.analyzer.analyzer import Outcome
+from ....schemas.api import Fate, Receipt
+from ....schemas.codec import InvalidEvent, decode_event, rejection
+from ....schemas.events import MAX_EVENT_BYTES, Event, Label
+from ....schemas.predictions import Rejection, Repeat
+from ....streams.sqlite.runtime import BATCH_EVENTS, Arrival, Unavailable
+from .access import ACCESS
 from .bodies import split_events
-from .http import PATIENCE_SECONDS, RUNTIME, Refusal, json_reply, write
+from .call import PATIENCE_SECONDS, RUNTIME, Refusal, json_reply, write
+from .corrections import NEEDS_MODERATOR, NO_SUCH_GAME, Corrections
 
 MAX_BODY_BYTES = 32 << 20
 MAX_PREDICTION_BYTES = 64 << 20
@@ -32,8 +33,8 @@ _REQUEST_BYTES = 32 << 10
 _EVENT_BYTES = 256
 # A large request is taken a slice at a time, and other requests go in between.
 _SLICE_BYTES = 256 << 10
-_NEEDS_PUBLISHER = Rejection("only a `label` can be sent with the moderate token")
-_NEEDS_MODERATOR = Rejection("a `label` needs the moderate token")
+_NOT_TAKEN = (Rejection, Repeat)
+_NEEDS_PUBLISHER = "only a `label` can be sent with a moderator's token"
 
 
 class Budget:
@@ -76,13 +77,15 @@ class _Share:
 
 
 async def post_events(request: web.Request) -> web.StreamResponse:
-    rights, budget = request.app[ACCESS].rights(request), request.app[BUDGET]
+    access, budget = request.app[ACCESS], request.app[BUDGET]
+    if not (publisher := access.may_publish(request)):
+        access.viewer(request)
     with _Share(budget) as share:
         share.ask(_REQUEST_BYTES)
         events = split_events(await _read(request, share))
         share.ask(_EVENT_BYTES * len(events))
         async with budget.large_turn if len(events) > BATCH_EVENTS else nullcontext():
-            fates = await _submit(request.app[RUNTIME], events, rights, share)
+            fates = await _submit(request, events, publisher, share)
         counts = Counter(fate.status for fate in fates)
         receipt = Receipt(counts["accepted"], counts["repeat"], counts["rejected"], counts["failed"], fates)
         reply = json_reply(receipt, _status(receipt))
@@ -105,16 +108,23 @@ async def _read(request: web.Request, share: _Share) -> bytes:
     raise Refusal(413, f"a request may hold at most {MAX_BODY_BYTES >> 20} MiB; send the events in several")
 
 
-async def _submit(runtime: Runtime, events: list[tuple[bytes, int | None]], rights: Right, share: _Share) -> list[Fate]:
+async def _submit(
+    request: web.Request, events: list[tuple[bytes, int | None]], publisher: bool, share: _Share
+) -> list[Fate]:
+    runtime, corrections = request.app[RUNTIME], Corrections(request)
     fates: list[Fate] = []
     carried = 0
     for part in _slices(events):
         now = time.time()
+        arrivals = [Arrival(raw, _admit(raw, publisher, corrections), now) for raw, _ in part]
         try:
-            outcomes = await runtime.submit([Arrival(raw, _admit(raw, rights), now) for raw, _ in part])
+            outcomes = await runtime.submit(arrivals)
         except Unavailable as error:
             # Nothing later is tried, which would put the game's events out of order.
             return fates + [Fate("failed", reason=str(error))] * (len(events) - len(fates))
+        pairs = zip(arrivals, outcomes, strict=True)
+        if labels := [it for (_, it, _), outcome in pairs if type(it) is Label and not isinstance(outcome, _NOT_TAKEN)]:
+            await corrections.audit(labels)
         if carried > MAX_PREDICTION_BYTES or share.spent:
             outcomes = [None if isinstance(outcome, bytes) else outcome for outcome in outcomes]
         share.take(size := sum(len(outcome) for outcome in outcomes if isinstance(outcome, bytes)))
@@ -133,20 +143,19 @@ def _slices(events: list[tuple[bytes, int | None]]) -> Iterator[list[tuple[bytes
             start, size = end, 0
 
 
-def _admit(raw: bytes, rights: Right) -> Event | Rejection:
+def _admit(raw: bytes, publisher: bool, corrections: Corrections) -> Event | Rejection:
     try:
         event = decode_event(raw)
     except InvalidEvent as error:
-        return Rejection(str(error))
-    if rights is Right.ANY or isinstance(event, Label) == (rights is Right.MODERATE):
-        return event
-    return _NEEDS_MODERATOR if isinstance(event, Label) else _NEEDS_PUBLISHER
+        return rejection(raw, error)
+    objection = corrections.objection(event) if type(event) is Label else None if publisher else _NEEDS_PUBLISHER
+    return rejection(event, objection) if objection else event
 
 
 def _fate(outcome: Outcome | None, index: int, line: int | None, raw: bytes) -> Fate:
     if isinstance(outcome, Rejection):
         text = raw[:MAX_EVENT_BYTES].decode(errors="backslashreplace")
-        return Fate("rejected", reason=outcome.reason, index=index, line=line, event=text)
+        return Fate("rejected", None, outcome.reason, outcome.game, outcome.type, outcome.seq, index, line, text)
     if isinstance(outcome, Repeat):
         return Fate("repeat")
     return Fate("accepted", outcome and msgspec.Raw(outcome))
@@ -156,7 +165,7 @@ def _status(receipt: Receipt) -> int:
     if receipt.failed:
         return 503
     if receipt.rejected and receipt.rejected == len(receipt.results):
-        forbidden = (_NEEDS_PUBLISHER.reason, _NEEDS_MODERATOR.reason)
+        forbidden = (_NEEDS_PUBLISHER, NEEDS_MODERATOR, NO_SUCH_GAME)
         return 403 if all(fate.reason in forbidden for fate in receipt.results) else 422
     return 200
 

@@ -1,0 +1,1 @@
+"""The HTTP API: who may call it, and a module for each group of routes."""

@@ -1,0 +1,1 @@
+"""What the server keeps: games, alerts, accounts, the search index and the moderation journal."""

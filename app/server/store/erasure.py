@@ -1,0 +1,53 @@
+"""Which erasures apply to a game. A prediction may be stored before its erasure is or after, with the same result."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+import msgspec
+
+from ....streams.views.game import is_seat_number
+from .redaction import Redaction, fingerprint
+from .summary import Appearance, Summary
+
+
+def concerns(db: Connection, summary: Summary, appearances: list[Appearance]) -> bool:
+    """Whether any of these people has been erased since they appeared."""
+    if not appearances or not db.execute("SELECT 1 FROM actions WHERE erased IS NOT NULL LIMIT 1").fetchone():
+        return False
+    return bool(_new_redactions(db, summary, appearances))
+
+
+def redactions(db: Connection, summary: Summary, appearances: list[Appearance]) -> list[Redaction] | None:
+    """All that the game needs, ready to run from its start, or None if its predictions are as they should be."""
+    renewed = [
+        msgspec.structs.replace(it, until=_erased_at(db, summary, it.account) or it.until, substitutes_seen=0)
+        for it in summary.redactions
+    ]
+    new = _new_redactions(db, summary, appearances)
+    unchanged = [it.until for it in renewed] == [it.until for it in summary.redactions]
+    return None if unchanged and not new else renewed + new
+
+
+def names_of(db: Connection, erased: str, game: str) -> list[str]:
+    rows = db.execute("SELECT account, name FROM appearances WHERE game = ? AND account IS NOT NULL", (game,))
+    return [name for account, name in rows if fingerprint(account) == erased]
+
+
+def _new_redactions(db: Connection, summary: Summary, appearances: Iterable[Appearance]) -> list[Redaction]:
+    found: dict[tuple[str, int], Redaction] = {}
+    for person in appearances:
+        if person.account is None:
+            continue
+        account = fingerprint(person.account)
+        if (until := _erased_at(db, summary, account)) is not None and person.at <= until:
+            renames_seat = person.holder == 0 and not is_seat_number(person.player)
+            # It differs from game to game, so that it links nothing.
+            pseudonym = "erased-" + fingerprint(f"{summary.game}\n{person.player}\n{person.holder}")[:6]
+            redaction = Redaction(account, fingerprint(person.player), person.holder, renames_seat, pseudonym, until)
+            found.setdefault((person.player, person.holder), redaction)
+    return list(found.values())
+
+
+def _erased_at(db: Connection, summary: Summary, account: str) -> float | None:
+    query = "SELECT max(at) FROM actions WHERE erased = ? AND community = ?"
+    return db.execute(query, (account, summary.view.community or "")).fetchone()[0]

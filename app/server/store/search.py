@@ -1,0 +1,119 @@
+"""The full-text index of chat. It is filled after the events are acknowledged, so that they never wait for it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from sqlite3 import Connection
+
+from ....schemas.api import Viewer
+from ....schemas.moderation import ChatLine
+from .lines import Lines, read_spoken
+from .queries import hashed, mark, set_mark, visible_to
+from .words import fold
+
+_INDEXED = "indexed"
+_PURGE_ASKED = "purge asked"
+STEP_ROWS = 1000
+_STEP_PAGES = 200
+_SHORTEST_PREFIX = 3
+_ROWS = "SELECT id, game, community, body FROM predictions CROSS JOIN games USING (game)"
+
+
+def find(
+    db: Connection, viewer: Viewer, query: str, community: str | None, game: str | None, limit: int, after: int | None
+) -> tuple[list[ChatLine], int | None]:
+    """The newest lines that have every word and every quoted phrase, and where the next page begins."""
+    if not (terms := _terms(query)):
+        return [], None
+    communities = [community] if community is not None else viewer.communities
+    places = [_token("game", game)] if game else [_token("community", it) for it in communities]
+    match = f"words : ({' AND '.join(terms)})" + (f" AND place : ({' OR '.join(places)})" if places else "")
+    where = visible_to(viewer).given(community=community, game=game).add("lines MATCH ?", match)
+    if after is not None:
+        where.add("lines.rowid < ?", after)
+    rows = db.execute(
+        f"""SELECT id, game, n, at, body
+        FROM lines CROSS JOIN predictions ON id = lines.rowid CROSS JOIN games USING (game)
+        WHERE {where} ORDER BY lines.rowid DESC LIMIT {limit + 1}""",
+        where.values,
+    ).fetchall()
+    return list(Lines(db).read(row[1:] for row in rows[:limit])), rows[limit - 1][0] if len(rows) > limit else None
+
+
+def backlog(db: Connection) -> int:
+    """How many predictions are not indexed yet, at most."""
+    return max(0, db.execute("SELECT coalesce(max(id), 0) FROM predictions").fetchone()[0] - mark(db, _INDEXED))
+
+
+def index_more(db: Connection) -> None:
+    rows = db.execute(f"{_ROWS} WHERE id > ? ORDER BY id LIMIT {STEP_ROWS}", (mark(db, _INDEXED),)).fetchall()
+    if rows:
+        _index(db, rows)
+        set_mark(db, _INDEXED, rows[-1][0])
+
+
+def unindex(db: Connection, game: str) -> None:
+    """Call it before the game's rows change: the index holds no text, and must be told what it had."""
+    delete = "INSERT INTO lines (lines, rowid, words, place) VALUES ('delete', ?, ?, ?)"
+    db.executemany(delete, _entries(_indexed_rows(db, game)))
+
+
+@contextmanager
+def reindexing(db: Connection, game: str) -> Iterator[None]:
+    unindex(db, game)
+    yield
+    _index(db, _indexed_rows(db, game))
+
+
+def ask_for_purge(db: Connection) -> None:
+    """Unindexed words stay in the file until the index is written anew."""
+    set_mark(db, _PURGE_ASKED, purges_asked(db) + 1)
+
+
+def purges_asked(db: Connection) -> int:
+    return mark(db, _PURGE_ASKED)
+
+
+def purge_some(db: Connection, first: bool) -> bool:
+    """One short step of writing the index anew. False once it is done."""
+    before = db.total_changes
+    db.execute("INSERT INTO lines (lines, rank) VALUES ('merge', ?)", (-_STEP_PAGES if first else _STEP_PAGES,))
+    return db.total_changes - before > 1
+
+
+def note_purged(db: Connection, asked: int) -> None:
+    set_mark(db, _PURGE_ASKED, purges_asked(db) - asked)
+
+
+def _indexed_rows(db: Connection, game: str) -> list[tuple[int, str, str, bytes]]:
+    return db.execute(f"{_ROWS} WHERE game = ? AND +id <= ? ORDER BY n", (game, mark(db, _INDEXED))).fetchall()
+
+
+def _index(db: Connection, rows: Iterable[tuple[int, str, str, bytes]]) -> None:
+    db.executemany("INSERT INTO lines (rowid, words, place) VALUES (?, ?, ?)", _entries(rows))
+
+
+def _entries(rows: Iterable[tuple[int, str, str, bytes]]) -> list[tuple[int, str, str]]:
+    texts = ((place, read_spoken(body).text, game, community) for place, game, community, body in rows)
+    return [(place, fold(text), _place(game, community)) for place, text, game, community in texts if text]
+
+
+@lru_cache(maxsize=4096)
+def _place(game: str, community: str) -> str:
+    """Words for where a line is, so that a search within a small community does not read through a large one."""
+    return f"{_token('game', game)} {_token('community', community)}"
+
+
+def _token(what: str, name: str) -> str:
+    return f"{what}{hashed(name):x}"
+
+
+def _terms(query: str) -> list[str]:
+    """All of it is quoted, so that nothing a moderator types is taken for an operator but a final `*`."""
+    terms = []
+    for index, part in enumerate(query.replace("\0", " ").split('"')):
+        for term in [part] if index % 2 else part.split():
+            folded = fold(term).replace('"', " ")
+            if any(letter.isalnum() for letter in folded):
+                terms.append(f'"{folded}"' + "*" * (term.endswith("*") and len(term) > _SHORTEST_PREFIX))
+    return terms

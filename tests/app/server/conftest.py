@@ -1,0 +1,3 @@
+from support.desk import cluster, desk, either_desk
+
+__all__ = ["cluster", "desk", "either_desk"]
