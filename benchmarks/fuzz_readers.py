@@ -2,6 +2,7 @@
 
 import io
 import multiprocessing
+import os
 import random
 import resource
 import signal
@@ -37,6 +38,19 @@ RUNS = (
     b"and",
     b"Thewolfwas",
     b"bo ",
+    *(
+        "\u0315".encode(),
+        "\u0315\u0316".encode(),
+        "\u200e".encode(),
+        b"\t",
+        b"\\x01",
+        b"a: ",
+        b"[",
+        b"[1] ",
+        b"&a",
+        b"@",
+    ),
+    *(b"<div>", b"[quote]", b"<a ", b"VOTE: a\n", b"<a> <b> c\n", b"<@U", b"},{", b"1.", b"day ", b" - ", b"="),
 )
 
 
@@ -49,7 +63,9 @@ def measure(quick: bool, seed: int = 1) -> list[tuple[str, str, str]]:
 
 
 def _fuzz(seed: int, rounds: int) -> tuple[int, float, str]:
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+    # Arrow reserves far more address space than it uses, so the cap is on what is written to.
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    os.environ["ARROW_DEFAULT_MEMORY_POOL"] = "system"
     signal.signal(signal.SIGVTALRM, signal.default_int_handler)
     samples = {name: write(TALK) for name, (_, write) in WRITERS.items()} | {"bot.log": irc_log(*LYKOS_GAME).encode()}
     timings = []
@@ -72,8 +88,8 @@ def _fuzz(seed: int, rounds: int) -> tuple[int, float, str]:
 
 def _damaged(name: str, sample: bytes, rng: random.Random, rounds: int) -> Iterator[bytes]:
     for number in range(rounds):
-        scraps = [run * (200_000 // len(run)) for run in RUNS] if number % 40 == 0 else SCRAPS
-        if name.endswith(".xlsx") and number % 2 == 0:
+        scraps = [run * (200_000 // len(run)) for run in RUNS] if number % 8 == 0 else SCRAPS
+        if name.endswith((".xlsx", ".zip")) and number % 2 == 0:
             yield _repacked(sample, rng, scraps)
         else:
             yield _edited(sample, rng, scraps)
@@ -88,10 +104,10 @@ def _edited(sample: bytes, rng: random.Random, scraps: list[bytes]) -> bytes:
 
 
 def _repacked(sample: bytes, rng: random.Random, scraps: list[bytes]) -> bytes:
-    """Damage inside a workbook whose zip layer is sound."""
+    """Damage inside a zip or a workbook whose outer layer is sound."""
     file = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(sample)) as old, zipfile.ZipFile(file, "w") as new:
-        victim = rng.choice(["xl/worksheets/sheet1.xml", rng.choice(old.namelist())])
+        victim = rng.choice([*(part for part in old.namelist() if "sheet1" in part), rng.choice(old.namelist())])
         for part in old.namelist():
             new.writestr(part, _edited(old.read(part), rng, scraps) if part == victim else old.read(part))
     return file.getvalue()

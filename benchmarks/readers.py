@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tracemalloc
 from pathlib import Path
 
 from tellstream.streams.archives.options import ReadOptions
@@ -21,26 +22,31 @@ REPLAY = [sys.executable, "-m", "tellstream.app", "replay"]
 def measure(quick: bool) -> list[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rows = [_start_up(folder), *(_reader(folder / file, 10_000 if quick else 50_000) for file in WRITERS)]
+        rows = [_start_up(folder), *(_reader(folder / file, 10_000 if quick else 200_000) for file in WRITERS)]
     return [*rows, _memory(1_000_000 if quick else 10_000_000)]
 
 
 def _reader(path: Path, messages: int) -> Row:
-    """From the file to events as JSON, with no analysis."""
+    """From the file to events as JSON, with no analysis. Memory is what Python allocates, at two sizes."""
     talk = [(event["player"], event["text"]) for event in werewolf_game("g", lines_a_day=messages) if "text" in event]
-    path.write_bytes(WRITERS[path.name][1](talk[:messages]))
-    seconds = []
-    for _ in range(2):
-        tally = Tally()
-        start = time.process_time()
-        events = sum(len(batch.events) for batch in Archives([path], ReadOptions(), tally).batches())
-        seconds.append(time.process_time() - start)
-        assert tally.clean and events >= messages
-    return (
-        f"reading {path.name} ({WRITERS[path.name][0]})",
-        f"{messages / min(seconds):,.0f} messages per CPU-second",
-        "",
-    )
+    peaks = []
+    for count in (messages // 2, messages):
+        path.write_bytes(WRITERS[path.name][1](talk[:count]))
+        seconds = min(_read(path, count) for _ in range(2))
+        tracemalloc.start()
+        _read(path, count)
+        peaks.append(tracemalloc.get_traced_memory()[1] / 2**20)
+        tracemalloc.stop()
+    memory = f"{peaks[0]:.0f} MB for {messages // 2:,} and {peaks[1]:.0f} MB for {messages:,}"
+    measured = f"{messages / seconds:,.0f} messages per CPU-second; {memory}"
+    return f"reading {path.name} ({WRITERS[path.name][0]})", measured, "100,000, in flat memory"
+
+
+def _read(path: Path, messages: int) -> float:
+    tally, start = Tally(), time.process_time()
+    events = sum(len(batch.events) for batch in Archives([path], ReadOptions(), tally).batches())
+    assert tally.clean and events >= messages
+    return time.process_time() - start
 
 
 def _start_up(folder: Path) -> Row:

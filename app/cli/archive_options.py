@@ -81,6 +81,7 @@ _OPTIONS = (
     click.option("--teams", type=_FILE, help="A table of true teams: player, team, and perhaps game."),
     click.option("--acts", type=_FILE, help="A table of true acts: act, and line, seq or text."),
     click.option("--bot", "bots", multiple=True, metavar="NICK", help="The Werewolf bot in an IRC log."),
+    click.option("--relay", "relays", multiple=True, metavar="NICK", help="A bot that relays other people into IRC."),
     click.option("--catalogue", "catalogues", multiple=True, type=_FILE, help="The bot's messages/en.json."),
 )
 

@@ -76,11 +76,15 @@ _fold_options = _options(
 
 def _read(options: dict[str, Any], needs_labels: bool = True) -> "CodedSheet":
     from ..studies.coded_sheet import CodedSheet, Layout
+    from .printing import visible
 
     if options.get("balance") and options.get("group"):
         raise Failure("the folds are either balanced or grouped; give --balance or --group, not both")
     layout = Layout(**{field.name: options[field.name] for field in fields(Layout) if field.name in options})
-    return CodedSheet(options["path"], layout, options["encoding"], needs_labels=needs_labels)
+    sheet = CodedSheet(options["path"], layout, options["encoding"], needs_labels=needs_labels)
+    for remark in sheet.remarks():
+        click.echo(visible(remark), err=True)
+    return sheet
 
 
 def _lesson(sheet: "CodedSheet", options: dict[str, Any]) -> "CodingTask":

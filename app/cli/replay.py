@@ -49,7 +49,7 @@ def command(
 ) -> None:
     """Analyse chat archives, or with --kafka publish them for the workers.
 
-    FILE is events as JSON Lines, a table, a transcript, an IRC, Discord, Telegram, oTree or AIWolf log, a folder of
+    FILE is events as JSON Lines, a table, a transcript, an IRC or game log, a chat app's export, a folder or zip of
     these, or - for standard input; .gz too. Predictions go to standard output as JSON Lines, and a terminal gets a
     readable view.
 

@@ -5,23 +5,26 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from ...models.experiments.results import ResultTable
 from ...models.studies.coding.messages import Messages
 from ...streams.tables import TableError
-from .sheet import Sheet, categories, number, value_key
+from .sheet import Sheet, categories, is_error, is_totals_word, number, value_key
 
 _FILTER = re.compile(r"(.+?)(!=|<=|>=|==|=|<|>)(.*)", re.DOTALL)
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _MAX_TREATMENTS = 100
+_PLACES_SHOWN = 6
 
-CODED, UNCODED, UNCLASSIFIED, NO_TEXT, FILTERED_OUT = FATES = (
+CODED, UNCODED, UNCLASSIFIED, NO_TEXT, FILTERED_OUT, TOTALS = FATES = (
     "coded",
     "not coded yet",
     "coded as unclassified",
     "without a text",
     "filtered out",
+    "totals",
 )
 
 
@@ -52,14 +55,46 @@ class CodedSheet:
             self._fate(text, label) if all(passes(cells) for passes in filters) else FILTERED_OUT
             for cells, text, label in zip(sheet.rows, self.texts, self.labels, strict=True)
         ]
+        for row in self._totals():
+            self.fates[row] = TOTALS
         self.coded = [row for row, fate in enumerate(self.fates) if fate == CODED]
 
     def _fate(self, text: str, label: str) -> str:
-        if not text or text == "NA":
+        if not text or text == "NA" or is_error(text):
             return NO_TEXT
         if not label:
             return UNCODED
         return UNCLASSIFIED if value_key(label) in self._unclassified else CODED
+
+    def _totals(self) -> list[int]:
+        """Rows headed by a word such as Total: at the foot of the sheet, or with a code that no other row has.
+
+        "Average" can be a message too, so one with a usual code counts only if the word is a plain "Total".
+        """
+        rows = self.sheet.rows
+        heads = {row: head for row, cells in enumerate(rows) if is_totals_word(head := next(filter(None, cells)))}
+        usual = {label for row, label in enumerate(self.labels) if row not in heads}
+        last_other = max((row for row in range(len(rows)) if row not in heads), default=-1)
+        return [
+            row
+            for row, head in heads.items()
+            if (self.labels[row] and self.labels[row] not in usual) or (row > last_other and "total" in head.lower())
+        ]
+
+    def remarks(self) -> list[str]:
+        """Names the rows that were not taken as they stand."""
+        sheet, remarks = self.sheet, []
+        names = filter(None, (self.layout.text, self.layout.label, self.layout.second_coder))
+        for name in (name for name in names if sheet.find(name) is not None):
+            if errors := {
+                line: cell for line, cell in zip(sheet.lines, sheet.column(name), strict=True) if is_error(cell)
+            }:
+                shown = ", ".join(f"{cell} on line {line}" for line, cell in list(errors.items())[:_PLACES_SHOWN])
+                remarks.append(f"Spreadsheet errors in {name!r} count as blank ({len(errors)}): {shown}.")
+        if totals := [row for row, fate in enumerate(self.fates) if fate == TOTALS]:
+            heads = (f"{next(filter(None, sheet.rows[row]))!r} on line {sheet.lines[row]}" for row in totals)
+            remarks.append(f"Rows of totals are no messages: {', '.join(islice(heads, _PLACES_SHOWN))}.")
+        return remarks
 
     def messages(self) -> Messages:
         layout = self.layout

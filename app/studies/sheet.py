@@ -12,8 +12,13 @@ from ...streams.tables import Cell, TableError, column_key, open_table, table_wr
 
 # What R, Excel, pandas and Stata write for a missing value.
 _MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "."))
+# A formula that failed, as Excel in its main languages, Google Sheets and LibreOffice show it.
+_ERROR = re.compile(r"#(?:[^\W\d_]|[/0\xa1\xbf_]){2,14}[!?]|#(?:GETTING_DATA|NV|N/[BD]|NA)|#{3,}|(?:Err|Fehler):\d{3}")
 _WHOLE = re.compile(r"([+-]?\d{1,30})(?:[.,]00?)?")
-_TOTALS = frozenset(("total", "totals", "grand total", "sum", "mean", "average"))
+_TOTALS = {
+    *("total", "totals", "subtotal", "grand total", "sum", "mean", "average", "count"),
+    *("summe", "gesamt", "mittelwert", "somme", "moyenne", "suma", "totale", "totaal"),
+}
 _DECIMAL_COMMA = re.compile(r"[+-]?(?:0?,\d+|\d+,(?:\d{1,2}|\d{4,}))")
 _NUMBER = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?")
 
@@ -29,13 +34,21 @@ def number(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
+def is_error(cell: str) -> bool:
+    return bool(_ERROR.fullmatch(cell))
+
+
+def is_totals_word(cell: str) -> bool:
+    return value_key(cell[:40]).rstrip(": ") in _TOTALS
+
+
 def value_key(cell: str) -> str:
     """The same for two spellings of one value, such as `1` and `1.0`, or `Stop` and `stop`. Empty if it is missing.
 
     `1.1` and `1.10` stay apart, since a code book can have both.
     """
     cell = _plain(cell)
-    if cell in _MISSING:
+    if cell in _MISSING or is_error(cell):
         return ""
     if whole := _WHOLE.fullmatch(cell):
         return str(int(whole[1]))
@@ -63,7 +76,7 @@ class Sheet:
         self.path = path
         with open_table(path, expect, encoding) as table:
             rows = list(table)
-        while rows and not keep_totals and value_key(rows[-1].cells[0]).rstrip(":") in _TOTALS:
+        while rows and not keep_totals and is_totals_word(rows[-1].cells[0]):
             rows.pop()
         self.columns = table.columns
         self.find, self.index = table.find, table.index

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...models.studies.coding.coder import Coder
 from ...streams.tables import Cell
-from .coded_sheet import CODED, FILTERED_OUT, NO_TEXT, UNCODED, CodedSheet
+from .coded_sheet import CODED, FILTERED_OUT, NO_TEXT, TOTALS, UNCODED, CodedSheet
 from .sheet import value_key
 
 ADDED = ("machine", "confidence", "final", "check")
@@ -18,7 +18,7 @@ def verdicts(
 ) -> Iterator[list[Cell]]:
     """`held_out` has the probabilities of rows that the coder learned from, by a model that did not."""
     for row, (text, human, fate) in enumerate(zip(sheet.texts, sheet.labels, sheet.fates, strict=True)):
-        if fate in (FILTERED_OUT, NO_TEXT):
+        if fate in (FILTERED_OUT, NO_TEXT, TOTALS):
             yield ["", "", human, ""]
             continue
         chances = held_out[row] if row in held_out else coder.probabilities(text)

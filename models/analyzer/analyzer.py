@@ -13,6 +13,7 @@ from ...schemas.events import Edit, Event, GameEnd, GameStart, Label, Message
 from ...schemas.predictions import Analysis, Private, Rejection, Repeat
 from ...schemas.privacy import looks_all_private
 from ...schemas.state import StateRecord
+from ...schemas.values import plain_fields
 from ..base.model import Model, ModelError
 from .channels import PUBLIC, UNKNOWN
 from .engine import Engine
@@ -62,8 +63,8 @@ class Analyzer:
     def analyze(self, event: Mapping[str, Any] | Event, at: float = 0.0) -> dict[str, Any] | None:
         """The event's prediction, or None for a repeat. Raises `InvalidEvent` if the event is rejected."""
         try:
-            raw = encode(event)
-        except (TypeError, UnicodeEncodeError) as error:
+            raw = encode(plain_fields(event) if isinstance(event, Mapping) else event)
+        except (RecursionError, TypeError, UnicodeEncodeError) as error:
             raise InvalidEvent(f"the event is not JSON: {error}") from None
         outcome = self.process(raw, at)
         if isinstance(outcome, Rejection):

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 
 from msgspec import UNSET
 
-from ...schemas.events import MAX_PLAYERS, Elimination, Event, GameEnd, GameStart, Message, Phase, Team, Vote
+from ...schemas.events import (
+    MAX_ID_LENGTH,
+    MAX_PLAYERS,
+    Elimination,
+    Event,
+    GameEnd,
+    GameStart,
+    Message,
+    Phase,
+    Team,
+    Vote,
+)
 from .people import Accounts, plain
 from .roles import TEAM_OF_ROLE
 from .source import Entry, Source
@@ -24,6 +35,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
+    source.has_votes = True
     village = _Village(source, source.game)
     games = 1
     line = 0
@@ -55,6 +67,7 @@ class _Village:
         self._accounts = Accounts(source)
         self._players: dict[int, str] = {}
         self._teams: dict[str, Team] = {}
+        self._roles: dict[str, str] = {}
         self._dead: set[str] = set()
 
     def follow(self, line: int, day: int, kind: str, rest: str) -> Iterator[Event]:
@@ -91,14 +104,16 @@ class _Village:
                     self._source.skip(line, "secret line")
             case "result":
                 self.ended = True
-                yield GameEnd(game=game, winner=TEAM_OF_ROLE.get(fields[-1].lower(), UNSET), teams=self._teams)
+                yield GameEnd(
+                    game=game, winner=TEAM_OF_ROLE.get(fields[-1].lower(), UNSET), teams=self._teams, roles=self._roles
+                )
             case _:
                 self._source.skip(line, "secret line" if kind in _SECRET else "line of an unknown kind")
 
     def cut_short(self, line: int) -> Iterator[Entry]:
         if self.day >= 0 and not self.ended:
             self._source.note(line, "a game stops without a result")
-            yield line, GameEnd(game=self._game, teams=self._teams)
+            yield line, GameEnd(game=self._game, teams=self._teams, roles=self._roles)
 
     def _status(self, rest: str) -> Iterator[Event]:
         number, role, state, *names = rest.split(",")
@@ -107,6 +122,7 @@ class _Village:
             # Agents address each other by their character's name if they have one, and otherwise by number.
             name = self._accounts.player(number, *names[1:2], f"Agent[{agent:02}]") or number
             self._players[agent] = name
+            self._roles[name] = role.lower()[:MAX_ID_LENGTH]
             self._teams[name] = TEAM_OF_ROLE.get(role.lower(), "other")
         elif state == "DEAD" and (player := self._players[agent]) not in self._dead:
             self._dead.add(player)

@@ -77,6 +77,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
+    source.has_votes = True
     walk, log = JsonWalk(source), _Log(source)
     winner, line = "", 1
     for key in walk.members():
@@ -144,11 +145,12 @@ class _Log:
         teams: dict[str, Team] = {
             player: TEAM_OF_ROLE.get(roles[player].lower(), "other") for player in players if player in roles
         }
+        final_roles = {player: roles[player].lower() for player in teams}
         wolves = sum(TEAM_OF_ROLE.get(role.lower()) == "wolf" for role in self.roles_by_number.values())
         yield 1, GameStart(game=game, players=players, wolves=wolves or UNSET)
         for _, day in sorted(self._days.items()):
             yield from self._events_of(day)
-        yield last_line, GameEnd(game=game, winner=winner or UNSET, teams=teams)
+        yield last_line, GameEnd(game=game, winner=winner or UNSET, teams=teams, roles=final_roles)
 
     def _events_of(self, day: _Day) -> Iterator[Entry]:
         if day.talk or day.votes or day.deaths:

@@ -18,6 +18,7 @@ _KIND_NAMES = (
     *("visibility", "scope", "audience", "privacy"),
 )
 _FLAG_NAMES = ("private", "is private", "whisper", "is whisper", "secret", "is dm", "dm", "pm")
+PRIVACY_NAMES = (*CHANNEL_NAMES, *_KIND_NAMES, *_FLAG_NAMES)
 _ROOM_NAMES = (*CHANNEL_NAMES, "room", "room id", "group", "group id", "conversation", "conversation id", "chat id")
 # oTree puts the session and the app before a channel's name, and an app may well be called `private_value`.
 _APP_PREFIX = re.compile(r"^\d+-\w+-")
@@ -80,7 +81,7 @@ class Channels:
     def of(self, cells: list[str], game: str, line: int) -> tuple[str | UnsetType, bool]:
         """The row's `channel` as an event, and whether it is private."""
         name = "" if self._channel is None else cells[self._channel]
-        listed = self._listed_by_game and self._listed_by_game.get(game, {}).get(channel_key(name))
+        listed = name and game in self._listed_by_game and self._listed_by_game[game].get(channel_key(name))
         public = self._is_public(name)
         if mark := self._mark(cells):
             name = mark if public or listed else name

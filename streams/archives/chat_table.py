@@ -18,13 +18,13 @@ _GROUP_NAMES = (
 
 
 def recognises(source: Source) -> bool:
-    return source.suffix in (".csv", ".tsv") or header_has(source, *_speaker_and_text(source.options))
+    return source.suffix in (".csv", ".tsv") or header_has(source, *speaker_and_text(source.options))
 
 
 def read(source: Source) -> Iterator[Entry]:
     options = source.options
-    players, texts = _speaker_and_text(options)
-    expected = (*players, *texts, *GAME_NAMES, *TIME_NAMES, *otree.TABLE.columns)
+    players, texts = speaker_and_text(options)
+    expected = (*players, *texts, *GAME_NAMES, *TIME_NAMES, *otree.TABLE.names)
     workbook = source.suffix in WORKBOOK_SUFFIXES or source.is_workbook
     tables = read_tables(source.binary(), source.name, workbook, expected, options.encoding)
     chats = [table for table in tables if None not in (table.find(*players), table.find(*texts))] or tables[:1]
@@ -35,10 +35,14 @@ def read(source: Source) -> Iterator[Entry]:
         if table.header_line > 1:
             source.skip(table.header_line - 1, "title above the header")
         game = f"{source.game}-{table.sheet}" if len(chats) > 1 else source.game
-        yield from events_in(source, table, _layout(source, table), game)
+        yield from entries_in(source, table, game)
 
 
-def _speaker_and_text(options: ReadOptions) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def entries_in(source: Source, table: Table, game: str) -> Iterator[Entry]:
+    return events_in(source, table, _layout(source, table), game)
+
+
+def speaker_and_text(options: ReadOptions) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return (
         (options.player_column,) if options.player_column else (*PLAYER_NAMES, "participant code"),
         (options.text_column,) if options.text_column else TEXT_NAMES,
@@ -50,7 +54,7 @@ def _layout(source: Source, table: Table) -> Layout:
     for export in () if options.names_columns else (otree.TABLE, discord_table.TABLE):
         if export.fits(table):
             return export.layout(table)
-    players, texts = _speaker_and_text(options)
+    players, texts = speaker_and_text(options)
     return Layout(
         player=_required(table, players, "speakers", "--player-column"),
         text=_required(table, texts, "text", "--text-column"),

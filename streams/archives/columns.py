@@ -3,38 +3,48 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, pairwise
-from typing import Any, get_args
+from operator import itemgetter
+from typing import Any
 
-import msgspec
 from msgspec import UNSET
 
-from ...schemas.codec import InvalidEvent, decode_event, encode
-from ...schemas.events import Action, Event, GameStart, Kind, Message, Vote
+from ...schemas.codec import InvalidEvent, decode_event, encode, rejection
+from ...schemas.events import Action, Delete, Edit, Event, GameStart, Kind, Message, Vote
+from ...schemas.spellings import TYPES
 from ..tables import Row, Table, column_key
 from ..tables.reading import header_in
+from .cells import field_value
 from .channels import Channels
+from .conversation import Recent
+from .markup import as_text
 from .people import Accounts, TypedNames, plain, typed_id
+from .privacy import sounds_public
 from .source import Entry, Source
 from .spill import spilled, take
-from .times import Clock, step_between
+from .times import Clock, are_dotted_clocks, step_between
 
 PLAYER_NAMES = (
     *("player", "speaker", "author", "nick", "nickname", "player name", "speaker name", "author name", "username"),
-    *("user", "sender", "from", "participant", "name", "who", "player id", "speaker id", "user id", "sender id"),
+    *("user", "sender", "from", "participant", "poster", "sender name", "from name", "display name", "user username"),
+    *("author username", "name", "who", "player id", "speaker id", "user id", "sender id", "author id"),
 )
 TEXT_NAMES = (
     *("text", "message", "content", "body", "utterance", "msg", "message text", "chat message", "chat", "comment"),
-    *("contents", "post", "said"),
+    *("contents", "post", "said", "message body", "post text"),
 )
 GAME_NAMES = ("game", "game id", "game name", "game number", "game no", "match", "match id")
-TIME_NAMES = ("ts", "timestamp", "datetime", "time", "date", "created at", "sent at", "time sent", "when")
+TIME_NAMES = (
+    *("ts", "timestamp", "datetime", "time", "date", "created at", "sent at", "time sent", "when", "posted at"),
+    *("created utc", "timestamp ms"),
+)
+_ID_NAMES = ("id", "message id", "post id", "utterance id")
+_REPLY_NAMES = ("reply to", "reply to id", "in reply to", "parent id")
 
 _ROWS_AHEAD = 5_000
-_EVENT_TYPES = {kind.__struct_config__.tag: kind for kind in get_args(Event) if kind is not Message}
-# Chat exports use these two words for lines of talk, such as a /me.
-_NEEDED_COLUMN: dict[object, str] = {Vote: "target", Action: "action"}
-_JSON_FIELDS = ("players", "wolves", "names", "parts", "menu", "public", "abstain", "of", "teams", "ratings")
-_WORD_FIELDS = ("kind", "phase", "cause", "team", "act")
+_EVENT_TYPES: dict[str, type[Event]] = {tag: kind for tag, kind in TYPES.items() if kind is not Message}
+# Chat exports use these words for lines of talk, such as a /me.
+_NEEDED_COLUMN: dict[object, str] = {Vote: "target", Action: "action", Edit: "of_seq", Delete: "of_seq"}
+_Spell = Callable[[str, int], str | None]
 
 
 @dataclass(frozen=True)
@@ -48,6 +58,8 @@ class Layout:
     account: int | None = None
     type: int | None = None
     kind: Kind = "werewolf"
+    typed: bool = True
+    """Whether people may have made the table, so that it may be out of order, or hold a forum's markup."""
 
 
 def header_has(source: Source, *wanted: tuple[str, ...]) -> bool:
@@ -61,95 +73,115 @@ def header_has(source: Source, *wanted: tuple[str, ...]) -> bool:
 def events_in(source: Source, table: Table, layout: Layout, game: str) -> Iterator[Entry]:
     """`game` is the id to use if the table has no column of games."""
     source.kind = layout.kind
-    clock, names, accounts = Clock(source), TypedNames(source), Accounts(source)
-    rows = table.rows(lambda row, reason: source.reject(row.line, reason, ",".join(row.cells)))
-    channels = Channels(source, table, layout.text, layout.game)
-    for line, cells in _oldest_first(source, channels.settle(rows), layout, clock):
+    source.has_votes = layout.type is not None and table.find("target") is not None
+    names, accounts = TypedNames(source), Accounts(source)
+    channels, replies = Channels(source, table, layout.text, layout.game), _Replies(table)
+    rows = channels.settle(table.rows(lambda row, reason: source.reject(row.line, reason, ",".join(row.cells))))
+    time_in, game_in = _joined(layout.time, " "), itemgetter(*layout.game) if layout.game else None
+    clock, rows = _in_order(source, rows, layout, time_in)
+    # An edit names its message by the table's own numbers, which are changed along with it later.
+    seq_column = table.find("seq") if table.find("of_seq") is not None else None
+    last_game, channel, private, header = None, UNSET, False, table.columns
+    for line, cells in rows:
         kind = layout.type is not None and _EVENT_TYPES.get(cells[layout.type].lower())
-        text = plain(cells[layout.text])
+        text = plain(as_text(cells[layout.text]) if layout.typed else cells[layout.text])
         if text and kind in _NEEDED_COLUMN and table.find(_NEEDED_COLUMN[kind]) is None:
             source.note(line, f"a row of this type is a message, as there is no {_NEEDED_COLUMN[kind]} column")
             kind = None
-        if cells == table.columns or not (text or kind):
+        if cells == header or not (text or kind):
             source.skip(line, "repeated header" if text else "row with no text")
             continue
-        if layout.game:
-            named = "-".join([typed_id(cells[place]) for place in layout.game if cells[place]])
-            if not named:
-                source.note(line, "a row with no game belongs to the game above it")
-            elif named != game:
-                game = named
+        if game_in and game_in(cells) != last_game:
+            if named := "-".join([typed_id(cells[place]) for place in layout.game if cells[place]]):
+                game, last_game = named, game_in(cells)
                 clock.forget_time_of_day()
-        ts = clock.ts(_time_in(cells, layout), line) if layout.time else None
-        channel, private = channels.of(cells, game, line) if channels.matter else (UNSET, False)
-        spell = names.in_private if private else names.player
+            else:
+                source.note(line, "a row with no game belongs to the game above it")
+        ts = clock.ts(time_in(cells), line) if layout.time else None
+        if channels.matter:
+            channel, private = channels.of(cells, game, line)
+        spell = names.peek if private else names.player
         if layout.account is None:
             player = spell(cells[layout.player], line)
         else:
             player = accounts.player(cells[layout.account], cells[layout.player])
         if kind:
-            fields = {"type": kind.__struct_config__.tag, "game": game, "ts": ts, "player": player, "text": text}
-            try:
-                event = _typed_event(kind, fields, table, cells, spell, line)
-            except (InvalidEvent, msgspec.DecodeError, RecursionError) as error:
-                source.reject(line, str(error), ",".join(cells))
+            known = {"type": kind.__struct_config__.tag, "game": game, "ts": ts, "player": player, "text": text}
+            if not (event := _typed_event(source, kind, known, table, Row(line, cells), spell)):
                 continue
             event.channel = channel
             if isinstance(event, GameStart):
                 channels.open(event)
-            yield line, event
-            continue
-        if player is None:
-            source.note(line, "a row with no speaker is anonymous")
-        yield line, Message(game=game, ts=UNSET if ts is None else ts, channel=channel, player=player, text=text)
+        else:
+            event = Message(game=game, ts=UNSET if ts is None else ts, channel=channel, player=player, text=text)
+            if player is None:
+                source.note(line, "a row with no speaker is anonymous")
+            if replies.matter and not private:
+                event.to = replies.addressee(cells, game, player, names) or UNSET
+        if seq_column is not None and isinstance(seq := field_value("seq", cells[seq_column]), int):
+            event.seq = seq
+        yield line, event
 
 
-def _time_in(cells: list[str], layout: Layout) -> str:
-    return " ".join(map(cells.__getitem__, layout.time)).strip()
+class _Replies:
+    """A row may name whom it is `to`, or the id of the row that it replies to."""
+
+    def __init__(self, table: Table) -> None:
+        self._to, self._id, self._parent = table.find("to"), table.find(*_ID_NAMES), table.find(*_REPLY_NAMES)
+        self._authors: Recent[str | None] = Recent()
+        self.matter = self._to is not None or None not in (self._id, self._parent)
+
+    def addressee(self, cells: list[str], game: str, player: str | None, names: TypedNames) -> str | None:
+        to = None
+        if self._id is not None and self._parent is not None:
+            self._authors.put((game, typed_id(cells[self._id])), player)
+            to = self._authors.get((game, typed_id(cells[self._parent]))) if cells[self._parent] else None
+        if self._to is not None and cells[self._to] and not sounds_public(cells[self._to]):
+            to = names.peek(cells[self._to])
+        return to if to != player else None
 
 
-def _oldest_first(source: Source, rows: Iterator[Row], layout: Layout, clock: Clock) -> Iterator[Row]:
-    """Rows keep the file's order, unless the export put the newest first. Also settles the order of dates."""
-    if not layout.time:
-        return rows
-    ahead, rows = take(rows, _ROWS_AHEAD)
-    clock.learn_order(_time_in(row.cells, layout) for row in ahead)
-    probe = Clock(source)
-    probe.learn_order(_time_in(row.cells, layout) for row in ahead)
+def _joined(places: tuple[int, ...], separator: str) -> Callable[[list[str]], str]:
+    if len(places) == 1:
+        return itemgetter(*places)
+    return lambda cells: separator.join([cells[place] for place in places]).strip()
+
+
+def _in_order(
+    source: Source, rows: Iterator[Row], layout: Layout, time_in: Callable[[list[str]], str]
+) -> tuple[Clock, Iterator[Row]]:
+    """A clock that has seen the first times, and the rows: in the file's order, unless the newest came first."""
+    ahead, rows = take(rows, _ROWS_AHEAD if layout.time else 0)
+    times = [time_in(row.cells) for row in ahead]
+    clock, probe = (Clock(source, lambda: times, are_dotted_clocks(times)) for _ in range(2))
     timed = []
-    for line, cells in ahead[:200]:
+    for (line, cells), time in zip(ahead[:200], times, strict=False):
         probe.forget_time_of_day()
-        if (seconds := probe.seconds(_time_in(cells, layout), line)) is not None:
+        if (seconds := probe.seconds(time, line)) is not None:
             timed.append(([cells[place] for place in layout.game], seconds))
     steps = [step_between(earlier, later) for (game, earlier), (same, later) in pairwise(timed) if game == same]
     backwards, forwards = sum(step < 0 for step in steps), sum(step > 0 for step in steps)
-    if backwards >= 2 and not forwards:
+    if backwards >= (2 if layout.typed else 1) and not forwards:
         source.note(None, "the newest rows come first, so the table was read from the bottom up")
-        return spilled(chain(ahead, rows), backwards=True)
+        return clock, spilled(chain(ahead, rows), backwards=True)
     if backwards >= 2:
         source.note(None, "the rows are not in order of time, and were read as they stand")
-    return chain(ahead, rows)
+    return clock, chain(ahead, rows)
 
 
 def _typed_event(
-    kind: type[Event],
-    known: dict[str, Any],
-    table: Table,
-    cells: list[str],
-    spell: Callable[[str, int], str | None],
-    line: int,
-) -> Event:
+    source: Source, kind: type[Event], known: dict[str, Any], table: Table, row: Row, spell: _Spell
+) -> Event | None:
     """A row whose `type` is a vote, a phase and so on takes its fields from the columns of the same names."""
     fields = {name: value for name, value in known.items() if value not in (None, "")}
-    for name in set(kind.__struct_fields__) - {*known, "seq", "channel"}:
-        if (place := table.find(name)) is None or not (cell := cells[place]):
-            continue
-        if name == "public" and not cell.startswith("["):
-            fields[name] = [channel.strip() for channel in cell.split(",")]
-        elif name == "players" and not cell.startswith("["):
-            fields[name] = [spell(player, line) for player in cell.split(",")]
-        elif name in _JSON_FIELDS:
-            fields[name] = msgspec.json.decode(cell.lower() if name == "abstain" else cell)
-        else:
-            fields[name] = spell(cell, line) if name == "target" else cell.lower() if name in _WORD_FIELDS else cell
-    return decode_event(encode(fields))
+    try:
+        for name in set(kind.__struct_fields__) - {*known, "seq", "channel"}:
+            if (place := table.find(name)) is not None and (cell := row.cells[place]):
+                fields[name] = spell(cell, row.line) if name == "target" else field_value(name, cell)
+        if isinstance(players := fields.get("players"), list):
+            fields["players"] = [spell(str(player), row.line) for player in players]
+        return decode_event(encode(fields))
+    except (InvalidEvent, UnicodeEncodeError, RecursionError, OverflowError) as error:
+        identity = {name: ascii(known[name])[1:-1] for name in ("game", "type")}
+        source.reject(row.line, str(rejection(encode(identity), error)), ",".join(row.cells))
+        return None

@@ -28,6 +28,8 @@ def chat_fields(path: Path, options: ReadOptions, columns: Collection[str] = ())
             source = Source(path, stream, options, Tally(), {})
             if not source.first_bytes().strip():
                 return None
+            if source.is_zip:
+                return []
             if source.first_bytes().startswith(b"PAR1"):
                 from pyarrow import parquet
 

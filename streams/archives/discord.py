@@ -1,31 +1,30 @@
 """DiscordChatExporter's JSON. A file is one channel, or the next part of the one before it."""
 
 import re
-from collections import OrderedDict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
-from msgspec import UNSET, Struct
+from msgspec import Struct
 
-from ...schemas.events import Message
+from .conversation import Conversation
 from .json_walk import JsonWalk
-from .people import Accounts, plain
+from .order import oldest_first
+from .people import Accounts, quoted
 from .privacy import passes_over, sounds_secret
 from .source import Entry, Source
 from .times import Clock
 
 EXPECTED = "DiscordChatExporter's JSON, with `channel` and `messages`"
 # The exporter makes up a text for these. Any other type is chat if it has one.
-_SYSTEM_TYPES = (
+_SYSTEM_TYPES = {
     *("RecipientAdd", "RecipientRemove", "Call", "ChannelNameChange", "ChannelIconChange"),
     *("ChannelPinnedMessage", "GuildMemberJoin", "ThreadCreated", "PollResult"),
-)
+}
 _PRIVATE_TYPES = ("DirectTextChat", "DirectGroupTextChat", "GuildPrivateThread")
-_IDS_REMEMBERED = 200_000
 _MENTION = re.compile(r"<@!?(\d+)>")
+_LONG_QUOTE = re.compile(r"^>>> (.*)", re.MULTILINE | re.DOTALL)
 
 
-class _User(Struct, rename="camel"):
+class _User(Struct, rename="camel", gc=False):
     id: str | int | None = None
     name: str | None = None
     nickname: str | None = None
@@ -43,7 +42,16 @@ class _Embed(Struct):
     fields: list[_Field] | None = None
 
 
-class _Post(Struct):
+class _Forwarded(Struct):
+    content: str | None = None
+    embeds: list[_Embed] | None = None
+
+
+class _Reference(Struct, rename="camel"):
+    message_id: str | int | None = None
+
+
+class _Post(Struct, rename="camel", gc=False):
     author: _User | None
     content: str | None
     id: str | int | None = None
@@ -51,22 +59,16 @@ class _Post(Struct):
     timestamp: str | None = None
     embeds: list[_Embed] | None = None
     mentions: list[_User] | None = None
-
-
-@dataclass
-class _Channel:
-    game: str
-    accounts: Accounts
-    seen: OrderedDict[tuple[str, int], None] = field(default_factory=OrderedDict)
+    reference: _Reference | None = None
+    forwarded_message: _Forwarded | None = None
 
 
 def recognises(source: Source) -> bool:
     head = source.head.lstrip()
-    return head.startswith("{") and ('"guild"' in head[:2000] or ('"messages"' in head and '"isPinned"' in head))
+    return head.startswith("{") and '"messages"' in head and ('"guild"' in head[:2000] or '"isPinned"' in head)
 
 
 def read(source: Source) -> Iterator[Entry]:
-    source.kind = "chat"
     walk = JsonWalk(source)
     while walk.peek():
         about: dict[str, dict[str, object]] = {"guild": {}, "channel": {}}
@@ -75,8 +77,7 @@ def read(source: Source) -> Iterator[Entry]:
                 about[key] = walk.value()
             elif key == "messages" and not _passes_over(source, **about):
                 parts = filter(None, map(about["channel"].get, ("name", "id")))
-                game = "-".join(str(part)[:100] for part in parts) or source.game
-                yield from _messages(source, walk, _channel(source, game))
+                yield from _messages(source, walk, "-".join(str(part)[:100] for part in parts))
             else:
                 walk.skip()
 
@@ -88,47 +89,49 @@ def _passes_over(source: Source, guild: dict[str, object], channel: dict[str, ob
     return passes_over(source, str(channel.get("name", "")), private)
 
 
-def _channel(source: Source, game: str) -> _Channel:
-    last: _Channel | None = source.carried.get("discord")
-    if last and last.game == game != source.game:
-        source.resumed.add(game)
-        return last
-    source.carried["discord"] = _Channel(game, Accounts(source))
-    return source.carried["discord"]
-
-
-def _messages(source: Source, walk: JsonWalk, channel: _Channel) -> Iterator[Entry]:
+def _messages(source: Source, walk: JsonWalk, channel: str) -> Iterator[Entry]:
     clock = Clock(source)
-    for line, post in walk.records(_Post):
-        author = post.author or _User()
-        text = _text(post, author, channel.accounts)
-        identity = (str(post.id), hash((text, post.timestamp)))
+    posts = oldest_first(source, walk.records(_Post), lambda item: clock.seconds(item[1].timestamp or "", item[0]))
+    # Of an export with the newest first, each part is older than the one before, so it cannot go on with that.
+    chat = Conversation.resumed(
+        source, channel or source.game, channel if channel and not source.newest_first else None
+    )
+    for line, post in posts:
+        identity = post.id and hash((post.id, post.content, post.timestamp))
         if post.type in _SYSTEM_TYPES:
             source.skip(line, "system message")
-        elif not text:
-            source.skip(line, "message with no text")
-        elif post.id and identity in channel.seen:
+        elif identity and chat.seen.get(identity):
             source.skip(line, "repeat of an earlier message")
         else:
-            channel.seen[identity] = None
-            if len(channel.seen) > _IDS_REMEMBERED:
-                channel.seen.popitem(last=False)
-            player = channel.accounts.player(author.id, author.nickname, author.name)
-            if author.is_bot and not source.options.players and source.options.kind_or("chat") == "werewolf":
-                source.note(line, "a bot's messages are anonymous, so that it is no suspect; --players overrides this")
-                player = None
-            ts = clock.ts(post.timestamp or "", line) or UNSET
-            yield line, Message(game=channel.game, ts=ts, player=player, text=text)
+            author = post.author or _User()
+            player = chat.accounts.player(author.id, author.nickname, author.name)
+            chat.seen.put(identity, True)
+            chat.authors.put(post.id, player)
+            replied_to = post.reference and not post.forwarded_message and post.reference.message_id
+            ts, text = clock.ts(post.timestamp or "", line), _text(post, author, chat.accounts)
+            to = chat.authors.get(replied_to) if replied_to else None
+            if message := chat.message(line, ts, player, text, to, bool(author.is_bot)):
+                yield line, message
 
 
 def _text(post: _Post, author: _User, accounts: Accounts) -> str:
-    parts = [post.content]
+    text = post.content or ""
+    if ">>> " in text:
+        text = _LONG_QUOTE.sub(lambda quote: quoted(quote[1]), text)
     # Under a person's own words, an embed is only a link's preview.
-    for embed in (post.embeds or ()) if author.is_bot or not post.content else ():
-        parts += [embed.title, embed.description]
-        parts += [text for entry in embed.fields or () for text in (entry.name, entry.value)]
-    text = "\n".join(filter(None, parts))
+    if post.embeds and (author.is_bot or not text):
+        text = _with_embeds(text, post.embeds)
+    if forwarded := post.forwarded_message:
+        text += "\n" + quoted(_with_embeds(forwarded.content, forwarded.embeds or []))
     if post.mentions and "<@" in text:
         names = {str(user.id): f"@{accounts.player(user.id, user.nickname, user.name)}" for user in post.mentions}
         text = _MENTION.sub(lambda mention: names.get(mention[1], mention[0]), text)
-    return plain(text).strip()
+    return text
+
+
+def _with_embeds(text: str | None, embeds: list[_Embed]) -> str:
+    parts = [text]
+    for embed in embeds:
+        parts += [embed.title, embed.description]
+        parts += [part for entry in embed.fields or () for part in (entry.name, entry.value)]
+    return "\n".join(filter(None, parts))

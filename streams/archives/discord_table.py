@@ -9,7 +9,7 @@ from .source import Entry, Source
 
 
 def _layout(account: int, author: int, date: int, content: int, _attachments: int) -> Layout:
-    return Layout(player=author, text=content, time=(date,), account=account, kind="chat")
+    return Layout(player=author, text=content, time=(date,), account=account, kind="chat", typed=False)
 
 
 TABLE = ExportTable(("AuthorID", "Author", "Date", "Content", "Attachments"), _layout)

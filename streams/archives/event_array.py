@@ -2,24 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
-from ...schemas.codec import InvalidEvent, decode_event, encode
 from .json_walk import JsonWalk
+from .records import event_entries
 from .source import Entry, Source
 
 EXPECTED = "a JSON array of events"
 
 
 def recognises(source: Source) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*"', source.head))
+    return bool(re.match(r'\s*(\[\s*)?\{\s*"', source.head)) and '"game"' in source.head
 
 
 def read(source: Source) -> Iterator[Entry]:
-    walk = JsonWalk(source)
+    return event_entries(source, _values(JsonWalk(source)))
+
+
+def _values(walk: JsonWalk) -> Iterator[tuple[int, Any]]:
     while opening := walk.peek():
-        for _ in walk.items() if opening == "[" else [None]:
-            line, value = walk.line, walk.value()
-            try:
-                yield line, decode_event(encode(value))
-            except (InvalidEvent, UnicodeEncodeError, RecursionError) as error:
-                source.reject(line, str(error), value)
+        yield from walk.records(object) if opening == "[" else [(walk.line, walk.value())]

@@ -4,22 +4,34 @@ import codecs
 import re
 from collections.abc import Iterator, Sequence
 
-from ...schemas.codec import InvalidEvent, decode_event
+from ...schemas.codec import InvalidEvent, decode_event, rejection
 from ...schemas.events import MAX_EVENT_BYTES
+from ...schemas.spellings import TYPES
+from .options import ReadOptions
 from .source import TOO_LONG, Batch, Entry, Source
 
 EXPECTED = 'one JSON event a line, such as {"game": "g1", "player": "ana", "text": "hi"}'
 _SUFFIXES = (".jsonl", ".ndjson")
 _CHUNK_BYTES = 128 * 1024
+_RECORD = re.compile(r'[,{]\s*+"(?!game"|type"|seq"|ts"|channel")\w{1,40}"\s*+:')
+_OTHER_TYPE = re.compile(rf'"type"\s*:\s*"(?:{"|".join(set(TYPES) - {"message"})})"')
 _EVENT_LINE = re.compile(r'\{(?=.*?"game"\s*:).*\}\s*$')
 
 
 def recognises(source: Source) -> bool:
     first_line = source.first_bytes().decode(source.options.encoding, errors="replace").lstrip().partition("\n")[0]
-    if _EVENT_LINE.match(first_line):
+    if _EVENT_LINE.match(first_line) and has_events(first_line, source.options):
         return True
     opens_document = first_line.rstrip() in ("[", "{") or first_line.startswith(("[{", "[ {"))
-    return not opens_document and (source.suffix in _SUFFIXES or any(map(_EVENT_LINE.match, source.head_lines)))
+    if opens_document or (_RECORD.search(source.head) and not has_events(source.head, source.options)):
+        return False
+    return source.suffix in _SUFFIXES or any(map(_EVENT_LINE.match, source.head_lines))
+
+
+def has_events(json: str, options: ReadOptions) -> bool:
+    """Whether this text has an event's own fields. Records that merely have a `game` are a table."""
+    has_line = '"player"' in json and '"text"' in json
+    return '"game"' in json and not options.names_columns and (has_line or bool(_OTHER_TYPE.search(json)))
 
 
 def batches(source: Source) -> Iterator[Batch]:
@@ -36,12 +48,13 @@ def batches(source: Source) -> Iterator[Batch]:
 
 
 def read(source: Source) -> Iterator[Entry]:
+    source.own_ids = True
     for batch in batches(source):
         for line, raw in zip(batch.lines, batch.events, strict=True):
             try:
                 yield line, decode_event(raw)
             except InvalidEvent as error:
-                source.tally.reject(source.name, line, str(error), raw)
+                source.tally.reject(source.name, line, str(rejection(raw, error)), raw)
 
 
 def _keep(source: Source, number: int, line: bytes) -> bool:

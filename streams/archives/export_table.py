@@ -10,20 +10,28 @@ from .source import Entry, Source
 
 @dataclass(frozen=True)
 class ExportTable:
-    """`arrange` gets the place of each of `columns`."""
+    """`arrange` gets the place of each of `columns`, in which `|` parts the names that one column has had."""
 
     columns: tuple[str, ...]
     arrange: Callable[..., Layout]
 
     def recognises(self, source: Source) -> bool:
-        return not source.options.names_columns and header_has(source, *((name,) for name in self.columns))
+        return not source.options.names_columns and header_has(source, *self._spellings)
 
     def read(self, source: Source) -> Iterator[Entry]:
-        (table,) = read_tables(source.binary(), source.name, False, self.columns, source.options.encoding)
+        (table,) = read_tables(source.binary(), source.name, False, self.names, source.options.encoding)
         return events_in(source, table, self.layout(table), source.game)
 
     def fits(self, table: Table) -> bool:
-        return all(table.find(name) is not None for name in self.columns)
+        return all(table.find(*names) is not None for names in self._spellings)
 
     def layout(self, table: Table) -> Layout:
-        return self.arrange(*map(table.index, self.columns))
+        return self.arrange(*(table.index(*names) for names in self._spellings))
+
+    @property
+    def names(self) -> list[str]:
+        return [name for names in self._spellings for name in names]
+
+    @property
+    def _spellings(self) -> list[tuple[str, ...]]:
+        return [tuple(column.split("|")) for column in self.columns]

@@ -8,10 +8,17 @@ from ..files import STANDARD_STREAM, suffix_of
 from .tally import Tally
 
 _ARCHIVE_SUFFIXES = {
-    *(".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"),
-    *(".txt", ".log", ".weechatlog", ""),
+    *(".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet"),
+    *(".txt", ".log", ".weechatlog", ".zip", ""),
 }
 _LABEL_FILE = re.compile(r"\.(acts|moves|checkpoints)\.jsonl(\.gz)?$", re.IGNORECASE)
+_SLACK_LISTS = "users org_users channels groups mpims dms integration_logs canvases lists content_flags".split()
+# By a file that marks an export's folder: the files beside it that describe the chat, and hold none.
+_COMPANIONS = {
+    **dict.fromkeys(("users.json", "channels.json"), (*_SLACK_LISTS, "file_conversations", "huddle_transcripts")),
+    **dict.fromkeys(("utterances.jsonl", "utterances.json"), ("speakers", "users", "conversations", "corpus", "index")),
+}
+_NEWEST_FIRST_PART = re.compile(r"(?<=/message_)[0-9]{1,6}(?=\.json$)")
 _ABOUT_FILE = re.compile(r"(readme|licen[cs]e|copying|notice|sources)(\.|$)|~\$", re.IGNORECASE)
 
 
@@ -21,7 +28,7 @@ def find_archives(paths: Sequence[Path], tally: Tally, in_use: Collection[Path] 
     found: dict[Path, Path] = {}
     for path in paths:
         if path != STANDARD_STREAM and path.is_dir():
-            files = list(_archives_in(path, taken, tally))
+            files = list(archives_in(path, path, tally, taken))
             if not files:
                 tally.fail(str(path), f"{path}: the folder holds no chat archive")
         elif len(paths) > 1 and is_label_file(path):
@@ -38,20 +45,34 @@ def is_label_file(path: Path) -> bool:
     return bool(_LABEL_FILE.search(path.name))
 
 
-def _archives_in(folder: Path, taken: set[Path], tally: Tally) -> Iterator[Path]:
+def has_archive_name(path: Path) -> bool:
+    return suffix_of(path) in _ARCHIVE_SUFFIXES and not _ABOUT_FILE.match(path.name)
+
+
+def archives_in(folder: Path, shown: Path, tally: Tally, taken: Collection[Path] = ()) -> Iterator[Path]:
+    """`shown` is what messages call the folder."""
     for file in sorted(folder.rglob("*"), key=_natural_order):
         if file.is_dir() or any(part.startswith(".") for part in file.relative_to(folder).parts):
             continue
+        place = str(shown / file.relative_to(folder))
         if file.resolve() in taken:
-            tally.skip(str(file), None, "file that an option names")
+            tally.skip(place, None, "file that an option names")
         elif is_label_file(file):
-            tally.skip(str(file), None, "label file")
-        elif suffix_of(file) not in _ARCHIVE_SUFFIXES or _ABOUT_FILE.match(file.name) or not file.is_file():
-            tally.skip(str(file), None, "file whose name is not an archive's")
+            tally.skip(place, None, "label file")
+        elif _is_companion(file):
+            tally.skip(place, None, "file that describes an export")
+        elif not (has_archive_name(file) and file.is_file()):
+            tally.skip(place, None, "file whose name is not an archive's")
         else:
             yield file
 
 
+def _is_companion(file: Path) -> bool:
+    marks = [mark for mark, names in _COMPANIONS.items() if file.stem in names and file.suffix == ".json"]
+    return any(file.with_name(mark).exists() for mark in marks)
+
+
 def _natural_order(path: Path) -> list[str | int]:
-    """Puts game2 before game10."""
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", path.as_posix()))]
+    """Puts game2 before game10, and Messenger's message_2 before the newer message_1."""
+    name = _NEWEST_FIRST_PART.sub(lambda part: str(10**6 - int(part[0])), path.as_posix())
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", name))]

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, count
+from itertools import chain, count, islice
 
 from msgspec import UNSET
 
 from ...schemas.codec import encode
-from ...schemas.events import Event, GameEnd, GameStart, Join, Label, Message
+from ...schemas.events import Delete, Edit, Event, GameEnd, GameStart, Join, Label, Message
 from .answers import Acts, Teams
 from .options import ReadOptions
 from .people import name_key
 from .privacy import is_listed
 from .source import Batch, Entry, Source
 from .tally import Tally
+from .typed_votes import with_typed_votes
 
 _BATCH_BYTES = 96 * 1024
 
@@ -44,10 +45,14 @@ class Games:
         self._counts: dict[str, int] = {}
         self._renamed: dict[str, str] = {}
 
-    def complete(self, source: Source, entries: Iterable[Entry], own_ids: bool) -> Iterator[Batch]:
-        """With `own_ids` the entries are a publisher's events, whose `game` and `seq` stay as they are."""
+    def complete(self, source: Source, entries: Iterator[Entry]) -> Iterator[Batch]:
+        # A reader has described its source by the time of its first event.
+        entries = chain(list(islice(entries, 1)), entries)
+        own_ids = source.own_ids
         if own_ids and self._options.public:
             entries = _made_public(source, entries)
+        if not (own_ids or source.has_votes) and self._options.kind_or(source.kind) == "werewolf":
+            entries = with_typed_votes(source, entries)
         entries = self._started(source, entries, own_ids)
         if self._roster:
             entries = self._on_roster(source, entries)
@@ -64,6 +69,7 @@ class Games:
         self._earlier_ids.update(last_counts)
         counts, renamed = self._counts, self._renamed = {}, {}
         kinds = set()
+        renumbered: dict[tuple[str, int], int] = {}
         for line, event in entries:
             game = given = event.game
             if renamed:
@@ -83,7 +89,12 @@ class Games:
                     if start is not event and start != GameStart(game=game):
                         yield line, self._numbered(start, own_ids)
             event.game = game
-            yield line, self._numbered(event, own_ids)
+            if not own_ids:
+                if event.seq is not None:
+                    _renumber(event, counts[game], renumbered)
+                event.seq = counts[game]
+                counts[game] += 1
+            yield line, event
         if kinds == {source.kind} == {"chat"} and not self._options.kind:
             source.note(None, "read as plain chat, with no suspicion; for a hidden-team game give --kind werewolf")
 
@@ -117,11 +128,11 @@ class Games:
         for line, event in entries:
             if isinstance(event, GameStart):
                 rosters[event.game] = event.players == list(self._options.players)
-            for role in ("player", "target") if rosters.get(event.game) else ():
+            for role in ("player", "target", "to") if rosters.get(event.game) else ():
                 if name := getattr(event, role, None):
                     silent.pop(key := name_key(name), None)
                     setattr(event, role, self._roster.get(key, name))
-                    if key not in self._roster and isinstance(event, Message):
+                    if key not in self._roster and role == "player" and isinstance(event, Message):
                         source.note(line, "a speaker who is not in --players gets acts, but is no suspect")
             yield line, event
         for player in silent.values() if any(rosters.values()) else ():
@@ -163,6 +174,13 @@ class Games:
             notes.labels.append((line, Label(game=event.game, of=notes.n, act=act)))
 
 
+def _renumber(event: Event, seq: int, renumbered: dict[tuple[str, int], int]) -> None:
+    """Keeps an edit pointing at its message. One that points at none gets a number that no event has."""
+    renumbered.setdefault((event.game, event.seq or 0), seq)
+    if isinstance(event, Edit | Delete):
+        event.of_seq = renumbered.get((event.game, event.of_seq), -1)
+
+
 def _made_public(source: Source, entries: Iterable[Entry]) -> Iterator[Entry]:
     for line, event in entries:
         if event.channel and is_listed(source, event.channel):
@@ -184,7 +202,7 @@ def _batched(source: Source, entries: Iterable[Entry], converted: bool) -> Itera
             lines.append(line)
             events.append(raw)
             size += len(raw)
-            if size > _BATCH_BYTES or source.trickling:
+            if size > _BATCH_BYTES or (source.piped and source.trickling):
                 yield Batch(source.name, lines, events, converted)
                 lines, events, size = [], [], 0
     except Exception:

@@ -1,43 +1,59 @@
 """IRC logs. Each game that a Werewolf bot runs becomes a game, and all other talk one chat."""
 
 import re
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
-from itertools import islice
+
+from msgspec.structs import replace
 
 from ...schemas.events import Alias, Message
-from .irc_lines import Renamed, Said, day_in_name, irc_lines, is_irc
 from .irc_queries import is_unasked_query
+from .irc_relays import without_bouncer, without_relays
+from .line_formats import IRC, UNKNOWN, LineKind
+from .line_reader import Renamed, Said, grammar_of, read_lines
 from .lykos.phrases import MAX_LINE, Phrasebook
 from .lykos.referee import Referee
 from .nicks import Nicks, folded
 from .source import Entry, Source
+from .spill import Lookahead
+from .times import day_in_name
 
-EXPECTED = "an irssi, WeeChat, ZNC, HexChat or mIRC log, with lines such as `12:30 <ana> hello`"
+EXPECTED = IRC.expected
 _USUAL_BOTS = ("lykos", "pywolf", "howlbot")
 _LINES_AHEAD = 3_000
 
 
 def recognises(source: Source) -> bool:
-    return 2 * sum(map(is_irc, source.head_lines)) >= len(source.head_lines) > 0
+    lines = grammar_of(IRC).survey(source.head_lines)
+    known = sum(
+        meaning not in (UNKNOWN, LineKind.LOST) and bool(stamp or _is_talk(meaning, groups))
+        for stamp, meaning, groups in lines
+    )
+    return 2 * known >= len(source.head_lines) > 0
+
+
+def _is_talk(meaning: LineKind | str, groups: dict[str, str]) -> bool:
+    """Of a line with no time. A list's bullet looks like a /me, and a page's tag like a nick."""
+    return meaning is LineKind.DATED or (
+        meaning in (LineKind.SAID, LineKind.ESCAPED) and "</" not in groups["text"] and groups["name"][0] != "/"
+    )
 
 
 def read(source: Source) -> Iterator[Entry]:
     if is_unasked_query(source):
         return
-    source.kind = "chat"
+    source.kind, source.has_votes = "chat", True
     channel = _channel(source)
-    lines = irc_lines(source)
-    ahead: deque[Said | Renamed] = deque()
-    while item := ahead.popleft() if ahead else next(lines, None):
+    lines = without_relays(source, without_bouncer(source, read_lines(source, IRC)))
+    for item in (ahead := Lookahead(lines)):
         if isinstance(item, Renamed):
             yield from channel.rename(source, item)
             continue
-        if not ahead and not source.options.bots and channel.may_be_new_bot(item):
-            ahead.extend(islice(lines, _LINES_AHEAD))
-            channel.find_bot(source, [item, *ahead])
+        if not ahead.waiting and not source.options.bots and channel.may_be_new_bot(item):
+            ahead.fill(_LINES_AHEAD)
+            channel.find_bot(source, [item, *ahead.waiting])
         yield from channel.hear(source, item)
     if channel.game and channel.game.over:
         yield from channel.game.close()
@@ -105,7 +121,7 @@ class _Channel:
             yield said.line, Message(game=source.game, ts=said.ts, player=player, text=said.text)
 
     def _hear_bot(self, source: Source, said: Said) -> Iterator[Entry]:
-        said = said._replace(text=said.text[:MAX_LINE])
+        said = replace(said, text=said.text[:MAX_LINE])
         phrases = [] if said.acted else self.phrases.find(said.text)
         if welcome := next((phrase for phrase in phrases if phrase.meaning == "start"), None):
             if self.game and self.game.over:

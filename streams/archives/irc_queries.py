@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from .irc_lines import speakers_in
+from .line_formats import IRC
+from .line_reader import grammar_of
 from .nicks import folded
 from .privacy import passes_over
 from .source import Source
@@ -24,7 +25,7 @@ def is_unasked_query(source: Source) -> bool:
         window, folder = folder.name, folder.parent
     if _CHANNEL.search(window) or _CHANNEL_JOINED.search(source.head):
         return passes_over(source, window, private=False)
-    speakers = set(map(folded, speakers_in(source.head_lines)))
+    speakers = set(map(folded, grammar_of(IRC).speakers(source.head_lines)))
     named = not speakers.isdisjoint(map(folded, (window, *window.split("."), *window.split("-"), *window.split("_"))))
     signs = named + (len(speakers) <= 2) + _has_channels(source, folder)
     return passes_over(source, window, private=signs >= 2 or bool(_QUERY_OPENED.search(source.head)))

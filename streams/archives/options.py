@@ -9,12 +9,18 @@ from ..files import DEFAULT_ENCODING
 
 FORMATS = {
     "jsonl": "event_lines",
+    "parquet": "arrow_table",
     "xlsx": "workbook",
     "discord": "discord",
+    "messenger": "messenger",
     "telegram": "telegram",
+    "twitch-json": "twitch_video",
+    "slack": "slack",
     "aiwolf-json": "aiwolf_json",
+    "json-table": "json_table",
     "json": "event_array",
     "aiwolf": "aiwolf",
+    **dict.fromkeys(("discord-text", "whatsapp", "minecraft", "twitch", "chatterino"), "line_chat"),
     "discord-csv": "discord_table",
     "otree": "otree",
     "csv": "chat_table",
@@ -24,11 +30,12 @@ FORMATS = {
 """Each format's module, in the order in which they are tried."""
 
 FORMAT_ALIASES = {
-    **dict.fromkeys(("irssi", "weechat", "znc", "hexchat", "mirc", "lykos"), "irc"),
+    **dict.fromkeys(("irssi", "weechat", "znc", "hexchat", "mirc", "eggdrop", "dircproxy", "lykos"), "irc"),
     "tsv": "csv",
     "text": "transcript",
     "events": "jsonl",
     "discord-json": "discord",
+    "twitchdownloader": "twitch-json",
 }
 
 DateOrder = Literal["day-first", "month-first"]
@@ -50,6 +57,7 @@ class ReadOptions:
     teams: Path | None = None
     acts: Path | None = None
     bots: tuple[str, ...] = ()
+    relays: tuple[str, ...] = ()
     catalogues: tuple[Path, ...] = ()
 
     @property

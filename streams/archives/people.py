@@ -8,15 +8,20 @@ from .source import Source
 _SPELLINGS_KEPT = 100_000
 _STYLE = re.compile(
     r"\x1b\[[0-9;]*m|\x03(?:\d\d?(?:,\d\d?)?)?|\x04(?:[0-9a-fA-F]{6}(?:,[0-9a-fA-F]{6})?)?"
-    r"|[\x00\x02\x0f\x11\x16\x1d-\x1f\u200e\u200f\ufeff]"
+    r"|[\x00\x02\x0f\x11\x16\x1d-\x1f\u200e\u200f\u202a\u202c\u2068\u2069\ufeff]"
 )
 
 
 def plain(text: str) -> str:
     """Without IRC or terminal styling, with plain spaces and line ends, and with accents composed."""
     if not text.isprintable():
-        text = _STYLE.sub("", text).replace("\xa0", " ").replace("\r\n", "\n")
+        text = _STYLE.sub("", text).replace("\xa0", " ").replace("\u202f", " ").replace("\r\n", "\n")
     return text if text.isascii() else normalised("NFC", text)
+
+
+def quoted(text: str) -> str:
+    """Marks words that are not the speaker's own."""
+    return "\n".join(line if line.startswith(">") else f"> {line}" for line in text.splitlines() if line.strip())
 
 
 def name_key(name: str) -> str:
@@ -47,7 +52,7 @@ class TypedNames:
                 self._source.note(line, "names that differ only in letter case or a final full stop are one player")
         return self._by_spelling[name] or None
 
-    def in_private(self, name: str, _line: int) -> str | None:
+    def peek(self, name: str, _line: int = 0) -> str | None:
         """Like `player`, but settles no spelling, since a private line may change nothing in public."""
         return self._by_key.get(name_key(name)) or " ".join(plain(typed_id(name)).split()) or None
 
@@ -60,8 +65,13 @@ class Accounts:
         self._by_account: dict[str, str] = {}
         self._taken: set[str] = set()
 
-    def player(self, account: object, *names: str | None) -> str | None:
+    def known(self, account: str) -> str | None:
+        return self._by_account.get(account)
+
+    def player(self, account: str | int | None, *names: str | None) -> str | None:
         """`names` are in order of preference, but one that is on the user's roster comes first."""
+        if account and (known_as := self._by_account.get(str(account))):
+            return known_as
         known = [name for name in (*names, account and str(account)) if isinstance(name, str) and name.strip()]
         if not known:
             return None

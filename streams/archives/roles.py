@@ -21,6 +21,12 @@ _NAMES: dict[Team, str] = {
         "master of teleportation, demoniac, fool, monster, piper, succubus, tanner, fox, serial killer"
     ),
 }
+ROLE_NAMES = tuple(role for roles in _NAMES.values() for role in roles.split(", "))
+TEAM_WORDS = (
+    *("wolfteam", "wolf team", "wolfteam player", "wolf teammate"),
+    *("village", "village member", "neutral", "neutral player"),
+)
+"""What lykos shows in place of a role, in a game that reveals only teams."""
 SECONDARY_ROLES = (
     *("assassin", "blessed", "blessed villager", "cursed", "cursed villager"),
     *("gunner", "mayor", "sharpshooter", "lover"),

@@ -3,19 +3,22 @@
 import codecs
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from ...schemas.codec import encode
 from ...schemas.events import MAX_EVENT_BYTES, Event, Kind
-from ..files import STANDARD_STREAM, suffix_of
+from ..files import READ_ERRORS, STANDARD_STREAM, open_input, suffix_of
+from ..tables.reading import WORKBOOK_SUFFIXES
 from .options import ReadOptions
 from .tally import Tally
 
 HEAD_BYTES = 64 * 1024
 _TRICKLE_BYTES = 2048
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_WORKBOOK_ENTRIES = (b"[Content_Types].xml", b"_rels/", b"docProps/", b"xl/", b"mimetype")
 TOO_LONG = f"the line is over the limit of {MAX_EVENT_BYTES // 1024} KiB"
 
 Entry = tuple[int, Event]
@@ -36,13 +39,22 @@ class Batch(NamedTuple):
 
 
 class Source:
-    """`game` is the id for a file that is one game. `carried` is for a reader to hand state on to the next file."""
+    """`game` is the id for a file that is one game. `carried` is for a reader to hand state on to the next file.
+
+    `shown` is what messages call a file that was taken out of a zip.
+    """
 
     def __init__(
-        self, path: Path, stream: io.BufferedIOBase, options: ReadOptions, tally: Tally, carried: dict[str, Any]
+        self,
+        path: Path,
+        stream: io.BufferedIOBase,
+        options: ReadOptions,
+        tally: Tally,
+        carried: dict[str, Any],
+        shown: Path | None = None,
     ) -> None:
         self.path = path
-        self.name = "stdin" if path == STANDARD_STREAM else str(path).encode(errors="replace").decode()
+        self.name = "stdin" if path == STANDARD_STREAM else str(shown or path).encode(errors="replace").decode()
         self.suffix = suffix_of(path)
         self.game = Path(Path(self.name).name.removesuffix(".gz")).stem[:200]
         self.options = options
@@ -52,12 +64,17 @@ class Source:
         """Of the games that do not say. A reader sets it before its first event."""
         self.resumed: set[str] = set()
         """The games that a reader found to go on from the file before."""
+        self.own_ids = False
+        """Whether these are a publisher's events, whose `game` and `seq` stay as they are."""
+        self.newest_first = False
+        self.has_votes = False
+        """Whether the format has votes of its own, so that none is looked for in the text."""
         self.found = False
         """Whether the file was found in a folder, and not named by the user."""
         self.passed_over = False
         """Whether a reader left a private conversation out."""
         self._rewound: _Rewound | None = None
-        self._piped = not path.is_file()
+        self.piped = not path.is_file()
         self._stream = stream
         self._head = b""
 
@@ -83,6 +100,15 @@ class Source:
         """The lines that have been read ahead, without waiting for more."""
         return self._head.decode(self.options.encoding, errors="replace").splitlines()
 
+    def lines_again(self) -> Iterator[str]:
+        """The whole file once more, for a look ahead. Of a pipe, only what is at hand."""
+        if self.piped:
+            yield from self.lines_at_hand()
+            return
+        with suppress(*READ_ERRORS), open_input(self.path) as stream:
+            text = io.TextIOWrapper(cast(BinaryIO, stream), self.options.encoding, "replace")
+            yield from iter(lambda: text.readline(MAX_EVENT_BYTES), "")
+
     def _read_ahead(self) -> bool:
         more = self._stream.read1(HEAD_BYTES) if len(self._head) < HEAD_BYTES else b""
         self._head += more
@@ -96,11 +122,18 @@ class Source:
     @property
     def trickling(self) -> bool:
         """Whether a pipe is giving a little at a time, so that events should not wait for a full batch."""
-        return self._piped and self._rewound is not None and self._rewound.last_read < _TRICKLE_BYTES
+        return self.piped and self._rewound is not None and self._rewound.last_read < _TRICKLE_BYTES
 
     @property
     def is_workbook(self) -> bool:
-        return self.first_bytes().startswith(_WORKBOOK_MAGIC)
+        return self.first_bytes().startswith(_WORKBOOK_MAGIC) and not self.is_zip
+
+    @property
+    def is_zip(self) -> bool:
+        """A workbook is a zip too, and is known by its name or its first entry."""
+        head = self.first_bytes()
+        packed = head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+        return packed and self.suffix not in WORKBOOK_SUFFIXES and not head.startswith(_WORKBOOK_ENTRIES, 30)
 
     def text(self, errors: str = "strict") -> io.TextIOWrapper:
         return io.TextIOWrapper(self.binary(), self.options.encoding, errors)
@@ -139,7 +172,7 @@ class Source:
 def _as_json(content: object) -> bytes:
     try:
         return encode(content)
-    except (UnicodeEncodeError, RecursionError):
+    except (UnicodeEncodeError, RecursionError, TypeError, OverflowError):
         return b""
 
 

@@ -1,10 +1,11 @@
-"""Holds what a reader must see to the end before it can pass any of it on, in bounded memory."""
+"""Lets a reader look ahead, even to the end of a file, in bounded memory."""
 
 import pickle
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from tempfile import SpooledTemporaryFile
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from ..files import READ_ERRORS
 
@@ -22,6 +23,25 @@ def take(items: Iterator[T], count: int) -> tuple[list[T], Iterator[T]]:
     except (ValueError, *READ_ERRORS) as fault:
         return taken, _raising(fault)
     return taken, items
+
+
+class Lookahead(Generic[T]):
+    """Items in order, with a view of those to come."""
+
+    def __init__(self, items: Iterator[T]) -> None:
+        self._rest = items
+        self.waiting: deque[T] = deque()
+
+    def __iter__(self) -> Iterator[T]:
+        waiting = self.waiting
+        while item := waiting.popleft() if waiting else next(self._rest, None):
+            yield item
+
+    def fill(self, count: int) -> list[T]:
+        """Reads on until `count` items are waiting, and gives those that it added."""
+        added, self._rest = take(self._rest, max(0, count - len(self.waiting)))
+        self.waiting.extend(added)
+        return added
 
 
 def _raising(fault: Exception) -> Iterator:

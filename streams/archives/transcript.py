@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from msgspec import UNSET
 
 from ...schemas.events import MAX_EVENT_BYTES, Message, Phase
+from .other_files import looks_like
 from .people import TypedNames, name_key, plain
 from .source import Entry, Source
 from .times import STAMP, Clock
 
 EXPECTED = "lines such as `ana: hello` or `[12:30] ana: hello`"
-_STAMPED = re.compile(rf"{STAMP}(?: -|:)?\s+")
+_STAMPED = re.compile(rf"{STAMP}(?: [-\u2013]|:)?\s+")
 _SPOKEN = re.compile(
-    r"(?:[-*>] |\d{1,4}[.)] )?(?:\*\*)?(?P<name>[^\s:\uff1a,;\"{}<>=#*(\[][^:\uff1a,;\"{}<>=!?\t]{0,39}?)"
+    r"(?:[-*>] |[\[(#]?\d{1,6}(?:[.)\]:] |\t))?(?:\*\*)?"
+    r"(?P<name>[^\s:\uff1a,;\"{}<>=#*(\[][^:\uff1a,;\"{}<>=!?\t]{0,39}?)"
     rf"(?: (?=[\[(]){STAMP})?(?:\*\*)? ?(?:\uff1a|:(?!//|\\|(?<=\d:)\d))(?:\*\*(?=\s))?\s*(?P<text>.*)"
 )
 _BRACKETED_NAME = re.compile(r"\[([^\[\]:]{1,40})\]:|<([^<>:/]{1,40})>:? ")
@@ -27,6 +30,8 @@ _ABOUT = re.compile(
 )
 _ASIDE_MARKS = (*"([*#=`_~", "--")
 _MAX_NAME_WORDS = 4
+_MAX_STRANGERS = 12
+_TURN_NUMBER = re.compile(r"[\[(#]?\d{1,6}[.)\]]? +(?=\[?\d\d?:\d\d)")
 
 
 def recognises(source: Source) -> bool:
@@ -35,13 +40,21 @@ def recognises(source: Source) -> bool:
     lines = [line for line in lines if not _HEADING.fullmatch(line)]
     names = [spoken["name"].lower() for line in lines if (spoken := _spoken(line.strip())[1])]
     unindented = sum(not line[:1].isspace() for line in lines)
-    return len(names) >= max(1, 0.4 * unindented) and (len(set(names)) < len(names) or len(names) >= len(lines) - 1)
+    few = len(lines) - 1 <= len(names) <= _MAX_STRANGERS
+    # Where messages have times, one of them may run to many lines.
+    timed = sum(all(_spoken(line.strip())) for line in lines)
+    if looks_like(source):
+        return False
+    return (timed >= 2 and all(_spoken(lines[0].strip()))) or (
+        len(names) >= max(1, 0.4 * unindented) and (len(set(names)) < len(names) or few)
+    )
 
 
 def read(source: Source) -> Iterator[Entry]:
-    clock, names = Clock(source), TypedNames(source)
+    stamps = (_spoken(plain(line).strip())[0] for line in source.lines_again())
+    clock, names = Clock(source, lambda: stamps, dotted=True), TypedNames(source)
     ahead = [_spoken(plain(line).strip()) for line in source.lines_at_hand()]
-    clock.learn_order(stamp for stamp, _ in ahead if stamp)
+    all_timed = _all_timed(ahead)
     speakers = set(map(name_key, (*source.options.players, *(spoken["name"] for _, spoken in ahead if spoken))))
     # The last message is held, since the next line may go on with it.
     held: _Held | None = None
@@ -50,10 +63,11 @@ def read(source: Source) -> Iterator[Entry]:
     for line, raw in source.lines():
         text = plain(raw).strip()
         stamp, spoken = _spoken(text)
-        narrated = _NARRATED_HEADING.fullmatch(text)
-        heading = narrated or _HEADING.fullmatch(text)
+        narrated = not stamp and _NARRATED_HEADING.fullmatch(text)
+        heading = narrated or ((not spoken or not spoken["text"]) and _HEADING.fullmatch(text))
         follows, last_line = line == last_line + 1, line
-        if held and not (heading or stamp) and held.goes_on(raw, bool(spoken), follows):
+        speaks = bool(spoken) and not all_timed and spoken["name"] not in ("VOTE", "UNVOTE")
+        if held and not (heading or stamp) and held.goes_on(raw, speaks, follows):
             held.add(text)
             source.note(line, "a line with no speaker was joined to the message above it")
             continue
@@ -79,9 +93,22 @@ def read(source: Source) -> Iterator[Entry]:
         yield from held.released(source)
 
 
+def _all_timed(lines: list[tuple[str, re.Match[str] | None]]) -> bool:
+    """Whether every message has a time, so that `Bo: wolf` without one is part of the message above.
+
+    Where only some have, the lines between are a conversation, in which somebody soon speaks twice.
+    """
+    spoken = [(stamp, match["name"]) for stamp, match in lines if match and not _ABOUT.fullmatch(match["name"])]
+    timed = sum(bool(stamp) for stamp, _ in spoken)
+    untimed = ([name for _, name in run] for has_time, run in groupby(spoken, lambda it: bool(it[0])) if not has_time)
+    if not (timed >= 2 or (timed and spoken[0][0])):
+        return False
+    return 2 * timed >= len(spoken) or all(len(set(names)) == len(names) for names in untimed)
+
+
 def _spoken(text: str) -> tuple[str, re.Match[str] | None]:
     """The line's time stamp, and its speaker and text if it has them."""
-    stamped = _STAMPED.match(text)
+    stamped = _STAMPED.match(text) or ((turn := _TURN_NUMBER.match(text)) and _STAMPED.match(text, turn.end()))
     body = text[stamped.end() :] if stamped else text
     if bracketed := _BRACKETED_NAME.match(body):
         body = f"{bracketed[1] or bracketed[2]}: {body[bracketed.end() :]}"

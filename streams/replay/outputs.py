@@ -17,11 +17,15 @@ def open_output(path: Path, *, predictions: bool, always_place: bool = False) ->
     Every row has its `file` and `line`, except in JSON Lines made from JSON Lines, unless `always_place` is set.
     """
     suffix = suffix_of(path)
-    if suffix not in (".csv", ".tsv", ".xlsx", ".parquet"):
-        return _json_lines(path, always_place)
-    from .rows import Rows, parquet_output, spreadsheet_output
+    if suffix == ".parquet":
+        from .arrow import parquet_output
 
-    return (parquet_output if suffix == ".parquet" else spreadsheet_output)(path, Rows(predictions))
+        return parquet_output(path, predictions)
+    if suffix in (".csv", ".tsv", ".xlsx"):
+        from .rows import spreadsheet_output
+
+        return spreadsheet_output(path, predictions)
+    return _json_lines(path, always_place)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, cast
 
 import msgspec
 
-from ...schemas.codec import InvalidEvent, decode_event, encode, unix_time
+from ...schemas.codec import InvalidEvent, decode_event, encode, rejection, unix_time
 from ...schemas.events import MAX_PLAYERS
 from ...schemas.predictions import Rejection, Repeat
 from ..archives.source import Batch
@@ -36,7 +36,7 @@ def accepted(batch: Batch, outcomes: "list[Outcome]", tally: Tally) -> Batch:
     lines, records = [], []
     for line, raw, outcome in zip(batch.lines, batch.events, outcomes, strict=True):
         if isinstance(outcome, Rejection):
-            tally.reject(batch.file, line, outcome.reason, raw)
+            tally.reject(batch.file, line, str(outcome), raw)
             if batch.converted and f"{MAX_PLAYERS} players" in outcome.reason:
                 tally.note(batch.file, line, "for a chat room give --kind chat, or for many games --game-column")
         elif isinstance(outcome, Repeat):
@@ -57,5 +57,5 @@ def _canonical(raw: bytes) -> bytes | Rejection:
         event = decode_event(raw)
         unix_time(event.ts)
     except InvalidEvent as error:
-        return Rejection(str(error))
+        return rejection(raw, error)
     return encode(event)

@@ -3,10 +3,13 @@
 import csv
 import io
 import json
+import zipfile
 from datetime import UTC, datetime, timedelta
 
+import pyarrow as pa
 import xlsxwriter
 from click.testing import CliRunner
+from pyarrow import parquet
 
 from tellstream.app.cli import main
 
@@ -128,6 +131,54 @@ def _discord_csv(talk):
     return b"AuthorID,Author,Date,Content,Attachments,Reactions\n" + _delimited(rows, quoting=csv.QUOTE_ALL)
 
 
+def _records(talk):
+    return [{"user": who, "content": text, "time": at.isoformat()} for at, who, text in _timed(talk)]
+
+
+def _parquet(talk):
+    file = io.BytesIO()
+    rows = [{"time": at, "speaker": who, "text": text} for at, who, text in _timed(talk)]
+    parquet.write_table(pa.Table.from_pylist(rows), file)
+    return file.getvalue()
+
+
+def slack_post(who, text, at=START, **more):
+    return {"type": "message", "user": f"U{who.upper()}", "text": text, "ts": f"{at.timestamp():.6f}"} | more
+
+
+def _slack(talk):
+    posts = [slack_post(who, text, at, user_profile={"display_name": who}) for at, who, text in _timed(talk)]
+    return json.dumps(posts, indent=4).encode()
+
+
+def messenger_export(talk):
+    posts = [
+        {"sender_name": who, "timestamp_ms": int(at.timestamp() * 1000), "content": text.encode().decode("latin-1")}
+        for at, who, text in _timed(talk)
+    ]
+    people = [{"name": name} for name in ("ana", "bo", "cyrus")]
+    return json.dumps({"participants": people, "messages": posts[::-1], "title": "Den"}, indent=2).encode()
+
+
+def _twitch_video(talk):
+    comments = [
+        {"created_at": at.isoformat(), "commenter": {"name": who}, "message": {"body": text}}
+        for at, who, text in _timed(talk)
+    ]
+    return json.dumps({"streamer": {"name": "den"}, "comments": comments}).encode()
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+DISCORD_HEADING = f"{'=' * 62}\nGuild: Village\nChannel: Games / day\n{'=' * 62}\n\n"
+_whatsapp_ios = _log("[%d/%m/%Y, %H:%M:%S] {}: {}")
+
 # By file name: the format that it should be recognised as, and a function from (speaker, text) pairs to its bytes.
 WRITERS = {
     "events.jsonl": ("jsonl", lambda talk: "".join(f"{json.dumps(event)}\n" for event in _events(talk)).encode()),
@@ -147,6 +198,20 @@ WRITERS = {
     "otree.csv": ("otree", _otree),
     "aiwolf.log": ("aiwolf", _aiwolf),
     "aiwolf.json": ("aiwolf-json", _aiwolf_json),
+    "eggdrop.log": ("irc", _log("[%H:%M:%S] <{}> {}", "[00:00:00] --- Sat Mar 14 2026\n")),
+    "dircproxy.log": ("irc", _log("[%d %b %Y %H:%M:%S] <{}!me@host.example> {}")),
+    "discord.txt": ("discord-text", _log("[%m/%d/%Y %I:%M:%S %p] {}\n{}\n\n", DISCORD_HEADING)),
+    "android.txt": ("whatsapp", _log("%m/%d/%y, %I:%M:%S\u202f%p - {}: {}")),
+    "iphone.zip": ("whatsapp", lambda talk: zipped({"_chat.txt": _whatsapp_ios(talk), "photo.jpg": b"\xff"})),
+    "2026-03-14-1.log": ("minecraft", _log("[%H:%M:%S] [Server thread/INFO]: [Not Secure] <{}> {}")),
+    "twitch.log": ("twitch", _log("%Y-%m-%d_%H:%M:%S \u2014 :{0}!{0}@{0}.tmi.twitch.tv PRIVMSG #den :{1}")),
+    "chatterino.log": ("chatterino", _log("[%H:%M:%S] {}: {}", "# Start logging at 2026-03-14 23:58:00 UTC\n")),
+    "twitch.json": ("twitch-json", _twitch_video),
+    "slack.json": ("slack", _slack),
+    "messenger.json": ("messenger", messenger_export),
+    "posts.jsonl": ("json-table", lambda talk: "".join(f"{json.dumps(post)}\n" for post in _records(talk)).encode()),
+    "posts.json": ("json-table", lambda talk: json.dumps({"posts": _records(talk)}, indent=1).encode()),
+    "chat.parquet": ("parquet", _parquet),
 }
 
 WELCOME = "<@wolfbot> ana, bo, seer, Tux[Q], and eli: Welcome to Werewolf, a party game. Using the default game mode."

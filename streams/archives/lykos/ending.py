@@ -4,11 +4,11 @@ IRC splits long lists anywhere, even inside a word, so the lines are joined and 
 """
 
 import re
-from collections.abc import Mapping
 from statistics import mode
 
 from ....schemas.events import Team
 from ..nicks import Nicks
+from .phrases import Phrasebook
 
 _ROLE_LIST = re.compile(r"The([a-z]{3,40}?)(?:was|were)([^.]+)(?=\.)")
 _WINNERS = re.compile(r"Thewinner(?:is|sare)([^.]+)")
@@ -21,17 +21,27 @@ def is_complete(last_line: str) -> bool:
     return bool(re.search(r"The winners? (?:is|are) [^.]*\.|^Nobody wins", last_line))
 
 
-def final_teams(text: str, players: list[str], nicks: Nicks, team_of: Mapping[str, Team | None]) -> dict[str, Team]:
-    """Older bots leave plain villagers out, so once a wolf is listed, anyone who is not is in the village."""
-    roles: dict[str, Team | None] = {role.replace(" ", ""): team for role, team in team_of.items()}
+def final_roles(
+    text: str, players: list[str], nicks: Nicks, phrases: Phrasebook
+) -> tuple[dict[str, Team], dict[str, str]]:
+    """Each player's team and role.
+
+    Older bots leave plain villagers out, so once a wolf is listed, anyone who is not is in the village.
+    """
+    spelled = {name.replace(" ", ""): name for name in phrases.teams}
     teams: dict[str, Team] = {}
-    for role, listed in _ROLE_LIST.findall(text.replace(" ", "")):
+    roles: dict[str, str] = {}
+    for unspaced, listed in _ROLE_LIST.findall(text.replace(" ", "")):
+        name = spelled.get(unspaced, "")
         listed = _NOTE.sub(lambda note: _TURNED * ("turnedintowolf" in note[1]), listed)
         for seat, turned in _seats(listed, nicks):
-            team: Team | None = "wolf" if turned else roles.get(role)
+            team: Team | None = "wolf" if turned else phrases.teams.get(name)
             if team and _RANK[team] >= _RANK[teams.get(seat, team)]:
                 teams[seat] = team
-    return {player: teams.get(player, "village") for player in players} if "wolf" in teams.values() else teams
+                roles[seat] = "wolf" if turned else phrases.roles.get(name, name)
+    if "wolf" in teams.values():
+        teams = {player: teams.get(player, "village") for player in players}
+    return teams, roles
 
 
 def winner(text: str, teams: dict[str, Team], nicks: Nicks) -> Team | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....schemas.events import Team
-from ..roles import SECONDARY_ROLES, TEAM_OF_ROLE, plural
+from ..roles import ROLE_NAMES, SECONDARY_ROLES, TEAM_OF_ROLE, TEAM_WORDS, plural
 from .catalogue import NICK, Meaning, read_catalogue
 
 MAX_LINE = 2000
@@ -64,11 +64,14 @@ class Phrasebook:
     def __init__(self, catalogues: Sequence[Path]) -> None:
         self.teams: dict[str, Team | None] = {**TEAM_OF_ROLE}
         self.teams |= dict.fromkeys((*SECONDARY_ROLES, *map(plural, SECONDARY_ROLES)))
+        self.roles = {name: role for role in (*ROLE_NAMES, *SECONDARY_ROLES) for name in (plural(role), role)}
+        """By each of its spellings, a role's own name."""
         self._rules: list[tuple[Meaning, str, re.Pattern[str]]] = []
         for path in catalogues:
             catalogue = read_catalogue(path)
             self._rules += catalogue.rules
             self.teams |= {name: self.teams.get(role) for name, role in catalogue.role_names.items()}
+            self.roles |= catalogue.role_names
         self._openers = ["Werewolf", *(clue for meaning, clue, _ in self._rules if meaning in ("start", "lobby"))]
         self._rules.extend((meaning, "", re.compile(pattern)) for meaning, pattern in _FRAGMENTS)
         roles = "|".join(map(re.escape, sorted(self.teams, key=len, reverse=True)))
@@ -92,6 +95,10 @@ class Phrasebook:
                     found.append((*match.span(), Phrase(meaning, rest=rest, **named)))
         phrases = [phrase for *_, phrase in sorted(found)]
         return phrases if not self.quotes(text) or (phrases and phrases[0].meaning == "start") else []
+
+    def role_shown(self, name: str) -> str | None:
+        """A game may show only teams, and a role that does not settle the team would only mislead."""
+        return self.roles.get(name) if name not in TEAM_WORDS and self.teams.get(name) else None
 
     def quotes(self, text: str) -> bool:
         return bool(_QUOTING.match(text))

@@ -7,12 +7,12 @@ from typing import Literal
 from msgspec import UNSET
 
 from ....schemas.events import Alias, Elimination, Event, GameEnd, GameStart, Message, Phase, Reveal, Vote
-from ..irc_lines import Said, Time
+from ..line_reader import Said, Time
 from ..nicks import Nicks
 from ..people import plain
 from ..source import Entry
 from .catalogue import NICK
-from .ending import final_teams, is_complete, winner
+from .ending import final_roles, is_complete, winner
 from .phrases import Phrase, Phrasebook
 
 Cause = Literal["vote", "night", "other"]
@@ -78,9 +78,11 @@ class Referee:
             return []
         self.closed = True
         first, text = self._ending[0], "".join(said.text for said in self._ending)
-        teams = final_teams(text, self._players, self.nicks, self._phrases.teams)
+        teams, roles = final_roles(text, self._players, self.nicks, self._phrases)
         won = winner(text, teams, self.nicks) or UNSET
-        return [(first.line, GameEnd(game=self.id, ts=first.ts, winner=won, teams=teams or UNSET))]
+        return [
+            (first.line, GameEnd(game=self.id, ts=first.ts, winner=won, teams=teams or UNSET, roles=roles or UNSET))
+        ]
 
     def _apply(self, phrase: Phrase, said: Said) -> list[Event]:
         game, ts = self.id, said.ts
@@ -101,10 +103,20 @@ class Referee:
                 cause = _CAUSES[phrase.meaning]
                 return self._eliminate(who, cause, role, ts) + self._eliminate(whom, cause, phrase.role2, ts)
             case "unmasked" if self._last_dead and (team := self._phrases.teams.get(phrase.role)):
-                return [Reveal(game=game, ts=ts, player=self._last_dead, team=team)]
+                return [
+                    Reveal(
+                        game=game,
+                        ts=ts,
+                        player=self._last_dead,
+                        team=team,
+                        role=self._phrases.role_shown(phrase.role) or UNSET,
+                    )
+                ]
             case "swap" | "return" if whom and who != whom:
                 self.nicks.rename(phrase.whom, phrase.who, certain=True)
-                return [Alias(game=game, ts=ts, player=whom, name=phrase.who)]
+                return [
+                    Alias(game=game, ts=ts, player=whom, name=phrase.who, substitute=phrase.meaning == "swap" or UNSET)
+                ]
             case "lobby":
                 # The bot was restarted, or the log has a gap.
                 self.closed = True
@@ -154,4 +166,5 @@ class Referee:
         if cause == "vote" and not self._sunset:
             self._votes.clear()
         self._votes = {voter: target for voter, target in self._votes.items() if target != seat}
-        return [Elimination(game=self.id, ts=ts, player=seat, cause=cause, team=self._phrases.teams.get(role) or UNSET)]
+        team, shown = self._phrases.teams.get(role) or UNSET, self._phrases.role_shown(role) or UNSET
+        return [Elimination(game=self.id, ts=ts, player=seat, cause=cause, team=team, role=shown)]

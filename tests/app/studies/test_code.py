@@ -268,3 +268,14 @@ def test_the_papers_results_are_repeated():
     assert [round(row[1]) for row in rows] == [67, 63, 66, 70, 95]
     assert [row[3] for row in rows[:2]] == pytest.approx([row[1] for row in rows[:2]], abs=2)
     assert [row[3] for row in rows[2:]] == pytest.approx([row[1] for row in rows[2:]], abs=6)
+
+
+@pytest.mark.parametrize("error", ["#REF!", "#DIV/0!", "#NAME?", "#WERT!", "Err:502"])
+def test_spreadsheet_errors_and_totals_are_no_codes_and_are_named(tmp_path, error):
+    rows = [[text, level] for *_, text, level, _ in simulated_rows()]
+    rows += [["average", "1"], ["Subtotal", "60"], ["they think so", error], ["Total", "2"]]
+    path = write(tmp_path / "sheet.csv", rows, ["message", "level"])
+    result = run("code", "train", path, *CODE, "-o", tmp_path / "coder")
+    assert "from 61 messages. Codes: 1 (21), 0 (20), 2 (20)." in result.stderr
+    assert f"{error} on line 64" in result.stderr
+    assert "'Subtotal' on line 63, 'Total' on line 65" in result.stderr

@@ -13,7 +13,9 @@ from tellstream.schemas.codec import unix_time
 from tellstream.streams.archives.options import FORMATS
 
 every_format = pytest.mark.parametrize("name", WRITERS)
-every_text_format = pytest.mark.parametrize("name", [name for name in WRITERS if name != "chat.xlsx"])
+every_text_format = pytest.mark.parametrize(
+    "name", [name for name in WRITERS if not name.endswith((".xlsx", ".zip", ".parquet"))]
+)
 
 
 def sample(name, talk=TALK):
@@ -53,7 +55,7 @@ def test_each_event_names_the_line_where_it_starts(tmp_path, name):
     events, _ = convert(tmp_path, name, sample(name))
     lines = sample(name).decode().split("\n")
     last = [event for event in events if event["type"] == "message"][-1]
-    record = lines[last["line"] - 1 :][: 6 if name.endswith(".json") else 1]
+    record = lines[last["line"] - 1 :][: 6 if name.endswith(".json") else 2 if name == "discord.txt" else 1]
     assert last["file"] == str(tmp_path / name)
     assert "let's vote bo" in "".join(record)
 

@@ -293,6 +293,7 @@ def test_aiwolf_secrets_never_reach_a_prediction(tmp_path):
     assert said(first) == [("Agent[01]", "Agent[02] is odd, I think")]
     assert [row["player"] for row in first if row["type"] == "elimination"] == ["Agent[02]", "Agent[04]"]
     assert list(first[-1]["teams"].values()) == ["wolf", "wolf", "village", "village"]
+    assert list(first[-1]["roles"].values()) == ["werewolf", "possessed", "seer", "villager"]
 
 
 def test_aiwolf_requests_give_each_public_fact_once_and_in_order(tmp_path):
@@ -323,7 +324,8 @@ def test_aiwolf_requests_give_each_public_fact_once_and_in_order(tmp_path):
     ]
     assert (events[0]["players"], events[0]["wolves"]) == (list(roles), 2)
     assert events[-1]["teams"] == {"Mio": "wolf", "Rin": "village", "Ken": "wolf", "Yu": "village"}
-    assert not any("team" in event for event in events)
+    assert events[-1]["roles"] == {name: role.lower() for name, role in roles.items()}
+    assert not any("team" in event or "role" in event for event in events)
 
 
 TRANSCRIPT = "Host: begin\nAna: hi\nbo: is it you?\nAna: hi\n"
@@ -417,3 +419,13 @@ def test_a_long_run_of_accents_is_kept_and_the_text_around_it_composed(tmp_path)
     assert (first, sorted(middle), last) == ("caf\xe9", sorted(run_of_accents), "caf\xe9")
     # Ordering the run as a whole, which takes quadratic time, would have put the second accent first.
     assert middle[0] == "\u0315"
+
+
+def test_otrees_older_header(tmp_path):
+    rows = ["participant__session__code,participant__session_id,participant__code,channel,nickname,body,timestamp"]
+    rows += [f"s,1,p{n},1-private_value-{n},Participant 1,hi,1773513000.5" for n in range(2)]
+    talk = [event for event in convert(tmp_path, "chat.csv", "\n".join(rows))[0] if "text" in event]
+    assert [(event["game"][-1], event["player"], event.get("channel")) for event in talk] == [
+        ("0", "p0", None),
+        ("1", "p1", None),
+    ]

@@ -39,6 +39,8 @@ def test_announcements_become_a_game(tmp_path):
     assert start["players"] == ["ana", "bo", "seer", "Tux[Q]", "eli"]
     assert "wolves" not in start
     assert end["teams"] == {"ana": "village", "bo": "wolf", "seer": "other", "Tux[Q]": "village", "eli": "village"}
+    assert end["roles"] == {"ana": "seer", "bo": "wolf cub", "seer": "fool", "Tux[Q]": "harlot", "eli": "harlot"}
+    assert [event["role"] for event in events if event["type"] == "elimination"] == ["harlot", "wolf cub"]
     assert said(e for e in events if e["game"] == "den") == [("ana", "!join"), ("bo", "yes I was the wolf")]
     assert "You are a wolf" not in json.dumps(events)
     assert "wolfbot is taken to be the bot" in summary

@@ -150,12 +150,14 @@ def test_tables_and_parquet_hold_the_predictions_and_their_places(tmp_path):
         assert run("replay", events, "-o", tmp_path / name).exit_code == 0
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         text_rows = list(csv.DictReader(file))
-    typed_rows = parquet.read_table(tmp_path / "out.parquet").to_pylist()
+    typed_rows = parquet.read_table(tmp_path / "out.parquet").to_pylist(maps_as_pydicts="strict")
     for want, text, typed in zip(expected, text_rows, typed_rows, strict=True):
         for field in ("file", "line", "game", "n", "type", "act", "act_p"):
             assert typed[field] == want.get(field)
             assert text[field] == str(want.get(field, ""))
-        assert json.loads(typed["suspicion"] or "null") == want.get("suspicion")
+        assert typed["suspicion"] == json.loads(text["suspicion"] or "null") == want.get("suspicion")
+        assert typed["personality"] == want.get("personality")
+        assert typed["players"] == want.get("players")
         assert typed["player_suspicion"] == want.get("suspicion", {}).get(want.get("player"))
     assert (text_rows[-1]["text"], typed_rows[-1]["text"]) == ("'=1+1", "=1+1")
     assert typed_rows[-1]["ts"].isoformat() == "2026-03-14T10:00:00+00:00"
