@@ -43,7 +43,11 @@ def aligned(arrays: dict[str, np.ndarray], part: str, features: Features) -> dic
         stored = np.ravel(arrays.pop(f"{name}_features", unnamed.get(name, ()))).tolist()
         if not array.ndim or array.shape[axis] != len(stored):
             raise ModelError(f"the model's part {part} is damaged: `{name}` does not fit its features")
-        padded = np.insert(array, len(stored), 0, axis)
-        places = [stored.index(each) if each in stored else len(stored) for each in names]
-        arrays[name] = np.ascontiguousarray(padded.take(places, axis))
+        arrays[name] = reordered(array, stored, names, axis)
     return arrays
+
+
+def reordered(array: np.ndarray, stored: Sequence[str], names: Sequence[str], axis: int = -1) -> np.ndarray:
+    """An array of the `stored` features as one of `names`, with zeros for those that it lacks."""
+    places = [stored.index(each) if each in stored else len(stored) for each in names]
+    return np.ascontiguousarray(np.insert(array, len(stored), 0, axis).take(places, axis))

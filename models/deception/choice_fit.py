@@ -1,59 +1,39 @@
-"""Fits weights for choosing one option among several: the true team, or the player who is voted out."""
+"""Fits a conditional logit: weights for choosing one option among several."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 import numpy as np
-
-from .sums_kernel import FORUM_STEPS, REGIMES
-
-_NEWTON_STEPS = 8
+from scipy.optimize import minimize
 
 
-class Choice(NamedTuple):
-    regime: int
-    options: np.ndarray
-    chosen: int
+class Choices(NamedTuple):
+    """The options of every choice, one after another. Within a choice, the first is the one that was taken."""
+
+    options: Any
+    """A dense or sparse matrix, with a row for each option."""
+    sizes: np.ndarray
+    weights: np.ndarray
+    """How much each choice counts."""
+    offsets: np.ndarray
+    """Each option's score before any fitting."""
 
 
-def _styles() -> np.ndarray:
-    """For each regime, how far it is a forum, live chat, and live chat in which votes have begun."""
-    forum = np.arange(REGIMES) % FORUM_STEPS / (FORUM_STEPS - 1)
-    return np.stack([forum, 1 - forum, (1 - forum) * (np.arange(REGIMES) >= FORUM_STEPS)], axis=1)
+def fit_choices(choices: Choices, spreads: np.ndarray, positive: Collection[int] = ()) -> np.ndarray:
+    """The likeliest weights, under normal priors around zero with these spreads. Those in `positive` stay so."""
+    options, sizes, weights, offsets = choices
+    starts, by_option = np.cumsum(sizes) - sizes, np.repeat(weights, sizes)
 
+    def loss_and_gradient(standardised: np.ndarray) -> tuple[float, np.ndarray]:
+        scores = offsets + options @ (standardised * spreads)
+        scores -= np.repeat(np.maximum.reduceat(scores, starts), sizes)
+        odds = np.exp(scores)
+        totals = np.add.reduceat(odds, starts)
+        errors = odds / np.repeat(totals, sizes)
+        errors[starts] -= 1
+        loss = weights @ (np.log(totals) - scores[starts]) + standardised @ standardised / 2
+        return loss, options.T @ (errors * by_option) * spreads + standardised
 
-STYLES = _styles()
-
-
-def fit_choices(choices: Sequence[Choice], spreads: np.ndarray) -> np.ndarray:
-    """A conditional logit's weights, a row for each regime.
-
-    `spreads[style, feature]` is the prior standard deviation of that style's weight. Zero leaves it out.
-    """
-    styles, features = np.nonzero(spreads)
-    weights = np.zeros(spreads.shape)
-    if not choices:
-        return STYLES @ weights
-    scale = spreads[styles, features]
-    options = np.concatenate(
-        [(c.options - c.options[c.chosen])[:, features] * (STYLES[c.regime, styles] * scale) for c in choices]
-    )
-    sizes = np.array([len(choice.options) for choice in choices])
-    starts = np.cumsum(sizes) - sizes
-    fitted = np.zeros(len(scale))
-
-    def loss_and_chances(candidate: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = options @ candidate
-        normaliser = np.logaddexp.reduceat(scores, starts)
-        return normaliser.sum() + candidate @ candidate / 2, np.exp(scores - np.repeat(normaliser, sizes))
-
-    loss, chances = loss_and_chances(fitted)
-    for _ in range(_NEWTON_STEPS):
-        weighted = options * chances[:, None]
-        means = np.add.reduceat(weighted, starts)
-        step = np.linalg.solve(weighted.T @ options - means.T @ means + np.eye(len(fitted)), means.sum(axis=0) + fitted)
-        while (tried := loss_and_chances(fitted - step))[0] > loss + 1e-6:
-            step /= 2
-        fitted, (loss, chances) = fitted - step, tried
-    weights[styles, features] = fitted * scale
-    return STYLES @ weights
+    bounds = [(0 if place in positive else None, None) for place in range(len(spreads))]
+    fitted = minimize(loss_and_gradient, np.zeros(len(spreads)), jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-7)
+    return fitted.x * spreads

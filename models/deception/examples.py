@@ -1,18 +1,17 @@
-"""Everything that training needs from a game, gathered in one pass through the analyzer."""
+"""What fitting needs from a finished game. An example holds no text and no names, and depends on no weights."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
-from typing import NamedTuple
+import zlib
+from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
-from ...schemas.events import Elimination, Phase, Vote
-from ..base.corpus import LabelledGame
-from ..base.history import Rerunner, Step
-from .forecast_kernel import FORECAST_WIDTH, forecast_features
-from .moments import features_of_line, features_of_table, moments_of, scored_steps, spoken_tokens, wolves_of
-from .sums_kernel import about_scale, own_scale
-from .text_kernel import ROW_MASK
+from ..base.features import reordered
+from .sizes import Headcount
+from .sums_kernel import CONDUCT_FEATURES, PAIR_FEATURES
+
+_FORMAT = 1
+UNKNOWN, WOLF, VILLAGE, NEUTRAL = range(4)
 
 
 class Talk(NamedTuple):
@@ -24,99 +23,71 @@ class Talk(NamedTuple):
     counts: np.ndarray
 
 
-class Moment(NamedTuple):
-    """The table when suspicion is judged. `talk` is how many own and about `Talk`s had been recorded by then."""
+class Moment(msgspec.Struct):
+    """The table at a time when suspicion is judged. Arrays have a row for each seat, or for each of `linked`."""
 
     day: int
-    regime: int
+    pace: int
+    headcount: Headcount
     talk: tuple[int, int]
+    """How many of the own and the about `Talk`s had been recorded by then."""
     scales: tuple[np.ndarray, np.ndarray]
-    wolves: np.ndarray
+    teams: np.ndarray
     alive: np.ndarray
-    settled: np.ndarray
-    seats: np.ndarray
+    known: np.ndarray
+    conduct: np.ndarray
+    linked: np.ndarray
+    """The pairs of seats that have any feature."""
     pairs: np.ndarray
+
+    @property
+    def hidden(self) -> np.ndarray:
+        """The living whose team had not been shown, and was told at the end."""
+        return self.alive & (self.known == 0) & (self.teams != UNKNOWN)
 
 
 class Ballot(NamedTuple):
     """The living players' forecast features just after a vote, and which of them went on to be voted out."""
 
-    regime: int
+    pace: int
     features: np.ndarray
     voted_out: int
 
 
-@dataclass
-class Dossier:
-    """`talk` holds the own and the about text."""
-
-    talk: tuple[list[Talk], list[Talk]] = field(default_factory=lambda: ([], []))
-    moments: list[Moment] = field(default_factory=list)
-    ballots: list[Ballot] = field(default_factory=list)
+class GameExample(msgspec.Struct):
+    talk: tuple[list[Talk], list[Talk]] = msgspec.field(default_factory=lambda: ([], []))
+    """The own and the about text."""
+    moments: list[Moment] = []
+    ballots: list[Ballot] = []
 
 
-def gather(game: LabelledGame, engine: Rerunner, personal: np.ndarray) -> Dossier:
-    """`personal` is the sorted hashes of words that name someone in some game. No feature with one is kept."""
-    dossier, judged, teams, day = Dossier(), moments_of(game), game.teams, 0
-    pending: tuple[dict[int, list[np.ndarray]], ...] = (defaultdict(list), defaultdict(list))
-    ballots: list[tuple[int, np.ndarray, np.ndarray]] = []
-    for step in scored_steps(game.history, engine):
-        event, arrays = step.event, step.table.arrays
-        if spoken := spoken_tokens(step):
-            speaker, _, tokens = spoken
-            _scramble(tokens, personal, step.n * 7919 + len(game.history))
-            line = features_of_line(arrays.seats, speaker, tokens)
-            pending[0][speaker].append(line.own)
-            for seat in set(line.about_seats.tolist()):
-                pending[1][seat].append(line.about[line.about_seats == seat])
-        elif isinstance(event, Vote):
-            features = np.empty((len(arrays.seats), FORECAST_WIDTH))
-            forecast_features(arrays.seats, arrays.room[0], features.reshape(-1))
-            ballots.append((int(arrays.room["regime"][0]), features, arrays.seats["alive"].copy()))
-        elif isinstance(event, Elimination) and event.cause == "vote":
-            out = step.table.roster.seat_of.get(event.player, -1)
-            dossier.ballots += [
-                Ballot(regime, features[alive], int(alive[:out].sum()))
-                for regime, features, alive in ballots
-                if 0 <= out < len(alive) and alive[out]
-            ]
-            ballots = []
-        elif isinstance(event, Phase):
-            ballots = []
-            _flush(pending, dossier, day)
-            day += event.phase == "day"
-        if step.n in judged and (wolves := wolves_of(step, teams)) is not None:
-            _flush(pending, dossier, day)
-            dossier.moments.append(_moment(step, dossier, day, wolves))
-    return dossier
+class _Stored(msgspec.Struct):
+    format: int
+    conduct_features: list[str]
+    pair_features: list[str]
+    example: GameExample
 
 
-def _scramble(tokens: np.ndarray, personal: np.ndarray, salt: int) -> None:
-    """Gives each personal word a hash of its own, so that it never recurs often enough to get a weight."""
-    words = tokens["word"]
-    found = personal[np.searchsorted(personal, words) % len(personal)] == words
-    if found.any():
-        words[found] = (words[found] + salt * 2654435761) & 0xFFFFFFFF
+def encode_example(example: GameExample) -> bytes:
+    """Without the ballots, since the forecast is not refitted."""
+    stored = _Stored(_FORMAT, [*CONDUCT_FEATURES], [*PAIR_FEATURES], GameExample(example.talk, example.moments))
+    return zlib.compress(msgspec.msgpack.encode(stored, enc_hook=_from_array))
 
 
-def _flush(pending: tuple[dict[int, list[np.ndarray]], ...], dossier: Dossier, day: int) -> None:
-    for by_seat, talk in zip(pending, dossier.talk, strict=True):
-        for seat, entries in sorted(by_seat.items()):
-            rows, counts = np.unique((np.concatenate(entries) & ROW_MASK).astype(np.int32), return_counts=True)
-            talk.append(Talk(day, seat, rows, counts.astype(np.float32)))
-        by_seat.clear()
+def decode_example(data: bytes) -> GameExample:
+    stored = msgspec.msgpack.decode(zlib.decompress(data), type=_Stored, dec_hook=_to_array)
+    if stored.format != _FORMAT:
+        raise ValueError(f"a stored deception example has format {stored.format}; this release reads {_FORMAT}")
+    for moment in stored.example.moments:
+        moment.conduct = reordered(moment.conduct, stored.conduct_features, CONDUCT_FEATURES)
+        moment.pairs = reordered(moment.pairs, stored.pair_features, PAIR_FEATURES)
+    return stored.example
 
 
-def _moment(step: Step, dossier: Dossier, day: int, wolves: np.ndarray) -> Moment:
-    arrays = step.table.arrays
-    seats = arrays.seats
-    return Moment(
-        day,
-        int(arrays.room["regime"][0]),
-        (len(dossier.talk[0]), len(dossier.talk[1])),
-        (np.array([*map(own_scale, seats["own_mass"])]), np.array([*map(about_scale, seats["about_mass"])])),
-        wolves,
-        seats["alive"].copy(),
-        seats["known"] != 0,
-        *features_of_table(arrays),
-    )
+def _from_array(array: np.ndarray) -> tuple[str, tuple[int, ...], bytes]:
+    return array.dtype.str, array.shape, array.tobytes()
+
+
+def _to_array(kind: type, saved: Any) -> np.ndarray:
+    dtype, shape, data = saved
+    return np.frombuffer(data, dtype).reshape(shape).copy()

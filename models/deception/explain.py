@@ -13,15 +13,15 @@ from ..analyzer.engine import Engine
 from ..base.history import History, Step
 from ..base.model import Model
 from ..base.text.cues import cues
+from .belief_kernel import Weights
 from .component import Deception, decode_board
-from .kernel import TEXT_UNIT, Weights
 from .moments import features_of_line, spoken_tokens
-from .sums_kernel import about_scale, own_scale
-from .text_kernel import OWN_BITS, ROW_MASK
+from .sentences import Narrator
+from .sums_kernel import ABOUT_BY_STYLE, OWN_BY_STYLE, about_scale, own_scale
+from .text_kernel import MAX_STYLES, OWN_BITS, STYLE_UNIT, TEXT_UNIT
 
 _WORDS_SHOWN = 5
 _NOTICEABLE = 0.0005
-_EXCERPT = 160
 
 
 @dataclass
@@ -52,10 +52,12 @@ def explain_each(history: History, model: Model, players: list[str], limit: int 
         for n in sorted(trace.changes, key=lambda n: -abs(trace.changes[n]))[:limit]:
             moved[n].append(player)
     evidence: dict[str, list[Evidence]] = defaultdict(list)
-    last = max(moved, default=-1)
+    last, narrator = max(moved, default=-1), Narrator()
     for step in takewhile(lambda step: step.n <= last, engine.rerun(history)):
+        narrator.follow(step)
         for player in moved.get(step.n, ()):
-            evidence[player].append(_evidence(step, weights, player, traces[player].changes[step.n]))
+            summary = narrator.tell(step, player)
+            evidence[player].append(_evidence(step, weights, player, summary, traces[player].changes[step.n]))
     table = {speaker: cues(said) for speaker, said in lines.items()}
     return {
         player: Explanation(
@@ -94,12 +96,12 @@ def _trace(history: History, engine: Engine, players: list[str]) -> tuple[dict[s
     return traces, lines
 
 
-def _evidence(step: Step, weights: Weights, player: str, change: float) -> Evidence:
+def _evidence(step: Step, weights: Weights, player: str, summary: str, change: float) -> Evidence:
     event = step.event
     words = _words(step, weights, player)
     other = round(change - sum(word.change for word in words), 6)
     kind = str(event.__struct_config__.tag)
-    return Evidence(step.n, kind, getattr(event, "player", None), _summary(event), change, words, other)
+    return Evidence(step.n, kind, getattr(event, "player", None), summary, change, words, other)
 
 
 def _words(step: Step, weights: Weights, player: str) -> list[Word]:
@@ -109,19 +111,15 @@ def _words(step: Step, weights: Weights, player: str) -> list[Word]:
     speaker, text, tokens = spoken
     arrays = step.table.arrays
     seat = step.table.roster.seat_of[player]
-    line = features_of_line(arrays.seats, speaker, tokens)
-    own_weight, about_weight = weights.seat[arrays.room["regime"][0], :2]
+    line, row = features_of_line(arrays, tokens), weights.seat[arrays.room["regime"][0]]
     if speaker == seat:
-        features = line.own
-        effects = weights.own[features & ROW_MASK] * own_weight
-        if len(weights.taught):
-            effects += weights.taught[features & (len(weights.taught) - 1)]
-        effects *= own_scale(arrays.seats["own_mass"][seat])
+        features, scale = line.own, own_scale(arrays.seats["own_mass"][seat])
+        effects = _effects(features, weights.own, weights.own_by_style, row[0], row[OWN_BY_STYLE:])
     else:
-        features = line.about[line.about_seats == seat]
-        effects = weights.about[features & ROW_MASK] * about_weight * about_scale(arrays.seats["about_mass"][seat])
+        features, scale = line.about[line.about_seats == seat], about_scale(arrays.seats["about_mass"][seat])
+        effects = _effects(features, weights.about, weights.about_by_style, row[1], row[ABOUT_BY_STYLE:])
     score = decode_board(step.analysis.suspicion)[player]
-    by_token = np.bincount(features >> OWN_BITS, effects * TEXT_UNIT * score * (1 - score))
+    by_token = np.bincount(features >> OWN_BITS, effects * scale * score * (1 - score))
     by_word: dict[str, float] = defaultdict(float)
     for index in np.flatnonzero(by_token):
         word = text[tokens["start"][index] : tokens["end"][index]].decode(errors="replace").lower()
@@ -130,27 +128,11 @@ def _words(step: Step, weights: Weights, player: str) -> list[Word]:
     return [Word(word, round(change, 6)) for word, change in ranked if abs(change) >= _NOTICEABLE]
 
 
-def _summary(event: events.Event) -> str:
-    match event:
-        case events.Message():
-            excerpt = event.text if len(event.text) <= _EXCERPT else f"{event.text[:_EXCERPT]}…"
-            return f"{event.player}: {excerpt}"
-        case events.Vote():
-            otherwise = "abstained" if event.abstain else "withdrew their vote"
-            return f"{event.player} voted for {event.target}" if event.target else f"{event.player} {otherwise}"
-        case events.Elimination():
-            how = {"vote": "was voted out", "night": "died at night", "other": "left the game"}[event.cause]
-            return f"{event.player} {how}" + (f", shown as {event.team}" if event.team else "")
-        case events.Reveal():
-            return f"{event.player} was announced as {event.team}"
-        case events.Phase():
-            return f"{event.phase.capitalize()} began, and standing votes were cleared"
-        case events.Join():
-            return f"{event.player} joined"
-        case events.GameStart():
-            return "The roster was announced"
-        case _:
-            return "A player was seated"
+def _effects(
+    features: np.ndarray, table: np.ndarray, by_style: np.ndarray, weight: float, style_weights: np.ndarray
+) -> np.ndarray:
+    styled = by_style[features & (len(by_style) - 1), :MAX_STYLES] @ style_weights[:MAX_STYLES]
+    return table[features & (len(table) - 1)] * (weight * TEXT_UNIT) + styled * STYLE_UNIT
 
 
 def _cues(table: dict[str, dict[str, float]], player: str) -> list[Cue]:

@@ -59,7 +59,7 @@ def forecast_features(seats: np.ndarray, room: Any, out: np.ndarray) -> None:
         row[11] = np.sqrt(np.sqrt(seat["trusted_lately"]))
         row[12] = seat["survived_vote"]
         row[13] = seat["voting_for"] > 0
-        row[14] = seat["claims"] != 0
+        row[14] = seat["claim_kind"] != 0
         row[15] = np.sqrt(seat["fresh_votes"])
         row[16] = np.sqrt(np.sqrt(seat["fresh_mentions"]))
         row[17] = np.sqrt(seat["earlier_votes"])

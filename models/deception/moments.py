@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...schemas.events import Elimination, GameEnd, Message, Phase, Team
+from ...schemas.events import Elimination, GameEnd, Message, Phase
 from ..base.corpus import LabelledGame
 from ..base.history import History, Rerunner, Step
 from ..base.layout import Arrays
 from ..base.scratch import scratch
-from ..base.text.lines import tokens_of
+from ..base.text.lines import own_tokens_of
 from .sums_kernel import PAIR_WIDTH, SEAT_WIDTH
 from .training_kernel import line_features, table_features
 
@@ -18,7 +18,6 @@ from .training_kernel import line_features, table_features
 class LineFeatures(NamedTuple):
     """Entries as `own_features` and `about_features` give them. `about_seats` says whom each of `about` concerns."""
 
-    speaker: int
     own: np.ndarray
     about: np.ndarray
     about_seats: np.ndarray
@@ -56,16 +55,17 @@ def spoken_tokens(step: Step) -> tuple[int, bytes, np.ndarray] | None:
     arrays = step.table.arrays
     if isinstance(step.event, Message):
         seat = step.table.roster.seat_of.get(step.event.player)
-        if seat is not None and arrays.seats["alive"][seat]:
-            return seat, *tokens_of(step.event.text, arrays.keys)
+        if seat is not None and arrays.seats["alive"][seat] and arrays.room["line_counted"][0]:
+            return seat, *own_tokens_of(step.event.text, arrays.keys)
     return None
 
 
-def features_of_line(seats: np.ndarray, speaker: int, tokens: np.ndarray) -> LineFeatures:
+def features_of_line(game: Arrays, tokens: np.ndarray) -> LineFeatures:
+    """For the line that the game has just read."""
     out = scratch.work.view(np.int64)
-    own, about = line_features(seats, tokens, speaker, out)
+    own, about = line_features(game, tokens, out)
     pairs = out[own : own + 2 * about].reshape(about, 2)
-    return LineFeatures(speaker, out[:own].copy(), pairs[:, 0].copy(), pairs[:, 1].copy())
+    return LineFeatures(out[:own].copy(), pairs[:, 0].copy(), pairs[:, 1].copy())
 
 
 def features_of_table(game: Arrays) -> tuple[np.ndarray, np.ndarray]:
@@ -74,10 +74,3 @@ def features_of_table(game: Arrays) -> tuple[np.ndarray, np.ndarray]:
     seats, pairs = np.zeros((players, SEAT_WIDTH)), np.zeros((players, players, PAIR_WIDTH))
     table_features(game, seats, pairs)
     return seats, pairs
-
-
-def wolves_of(step: Step, teams: dict[str, Team]) -> np.ndarray | None:
-    """Which seats are wolves, or None unless both sides have someone alive. A host with no team is no wolf."""
-    seats, players = step.table.arrays.seats, step.table.roster.players
-    wolves = np.array([teams.get(player) == "wolf" for player in players], bool)
-    return wolves if 0 < wolves[seats["alive"]].sum() < seats["alive"].sum() else None

@@ -2,12 +2,15 @@
 
 A team's probability is proportional to `counts[its size]`, times the odds of its members, times `1 + bond` for each
 pair of them. The size constraint is summed exactly by dynamic programming. Bonds enter through each player's expected
-partners, which is exact for a partner who has been revealed and right to first order for the rest.
+partners, which is exact for a wolf who has been shown, and an approximation for the rest.
 """
 
 import numpy as np
 
 from ..base.compiled import kernel
+
+_SHOWN = 3.0
+"""Log-odds above which a player counts as a wolf for their partners' sake."""
 
 
 @kernel
@@ -51,31 +54,44 @@ def infer(
     `bonds` is symmetric, with zeros on its diagonal.
     """
     players = len(evidence)
-    odds, pull, crowding, rest = work[:players], work[players:], work[2 * players :], work[3 * players :]
+    odds, pull, hidden, rest = work[:players], work[players:], work[2 * players :], work[3 * players :]
     average = 0.0
     for i in range(players):
         average += evidence[i]
     average /= players
     for i in range(players):
         odds[i] = np.exp(min(30.0, max(-30.0, known[i] + evidence[i] - average)))
-    condition_on_size(odds, counts, chance, rest)
-    doubt = 0.0
-    for i in range(players):
-        doubt += chance[i] * (1.0 - chance[i])
-    for i in range(players):
-        # If i is a wolf there is that much less room for the others, and the doubtful ones give way.
-        free = 1.0 - chance[i]
-        crowding[i] = free / max(doubt - chance[i] * free, free, 1e-9)
         pull[i] = 1.0
     for j in range(players):
-        wolf = chance[j]
-        variance = wolf * (1.0 - wolf)
-        for i in range(players):
-            pull[i] *= 1.0 + (wolf - variance * crowding[i]) * bonds[j, i]
-    average = 0.0
-    for i in range(players):
-        pull[i] = min(1e12, max(1e-12, pull[i]))
-        average += pull[i]
-    for i in range(players):
-        odds[i] *= pull[i] * (players / average)
+        if known[j] > _SHOWN:
+            for i in range(players):
+                pull[i] *= 1.0 + bonds[j, i]
+    _lean(odds, pull)
     condition_on_size(odds, counts, chance, rest)
+    expected = doubt = 0.0
+    for i in range(players):
+        hidden[i] = 0.0 if known[i] > _SHOWN else chance[i]
+        expected += hidden[i]
+        doubt += hidden[i] * (1.0 - hidden[i])
+    for i in range(players):
+        # If i is a wolf there is that much less room for the others, and the doubtful ones give way.
+        free, others_doubt = 1.0 - chance[i], doubt - hidden[i] * (1.0 - hidden[i])
+        crowding = free / max(others_doubt, free, 1e-9)
+        partners, bond = max(1.0, expected - hidden[i] - crowding * others_doubt), 0.0
+        for j in range(players):
+            bond += hidden[j] * (1.0 - (1.0 - hidden[j]) * crowding) * bonds[i, j]
+        # As if each partner were drawn alone, which is exact for a single one.
+        pull[i] = max(0.0, 1.0 + bond / partners) ** partners if bond else 1.0
+    _lean(odds, pull)
+    condition_on_size(odds, counts, chance, rest)
+
+
+@kernel
+def _lean(odds: np.ndarray, pull: np.ndarray) -> None:
+    """Bonds say who is in the team, and not how large it is, so only a pull above the average raises the odds."""
+    total = 0.0
+    for i in range(len(odds)):
+        pull[i] = min(1e12, max(1e-12, pull[i]))
+        total += pull[i]
+    for i in range(len(odds)):
+        odds[i] *= pull[i] * (len(odds) / total)

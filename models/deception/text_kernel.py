@@ -6,7 +6,12 @@ from ..base.compiled import kernel
 from ..base.text.token_kernel import BREAK
 from ..base.text.word_kernel import bucket, combine
 
-OWN_BITS, ABOUT_BITS, TAUGHT_BITS = 20, 18, 16
+OWN_BITS, ABOUT_BITS = 20, 18
+MAX_STYLES = 7
+JARGON = MAX_STYLES
+"""A row of a table by style has a weight for each style, and in this column a bit for each whose jargon it is."""
+TEXT_UNIT, STYLE_UNIT = 2.0**-13, 2.0**-6
+"""What 1 is worth in a community's own table, and in a table by style. Integers add up the same in any order."""
 MAX_TOKENS_READ = 2000
 MAX_MENTIONS_READ = 100
 ROOM_FOR_FEATURES = 8 * MAX_TOKENS_READ
@@ -64,9 +69,29 @@ def about_features(line: np.ndarray, at: int, out: np.ndarray) -> int:
 
 
 @kernel
-def total_weight(table: np.ndarray, features: np.ndarray) -> int:
+def total_weight(table: np.ndarray, features: np.ndarray) -> float:
     """A table smaller than the features' range shares its rows among them."""
     total, mask = 0, len(table) - 1
     for index in range(len(features)):
         total += int(table[features[index] & mask])
-    return total
+    return total * TEXT_UNIT
+
+
+@kernel
+def add_by_style(table: np.ndarray, features: np.ndarray, sums: np.ndarray) -> None:
+    mask = len(table) - 1
+    for style in range(MAX_STYLES):
+        total = 0
+        for index in range(len(features)):
+            total += table[features[index] & mask, style]
+        sums[style] += total * STYLE_UNIT
+
+
+@kernel
+def count_jargon(table: np.ndarray, features: np.ndarray, counts: np.ndarray) -> None:
+    mask = len(table) - 1
+    for index in range(len(features)):
+        styles = int(table[features[index] & mask, JARGON])
+        if styles:
+            for style in range(MAX_STYLES):
+                counts[style] += styles >> style & 1

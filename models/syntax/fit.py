@@ -12,7 +12,7 @@ from sklearn.linear_model import Ridge
 
 from ..base.component import FitJob
 from ..base.model import Parts
-from ..deception.kernel import SYNTAX_PRIOR_LINES
+from ..deception.belief_kernel import SYNTAX_PRIOR_LINES
 from ..experiments.counting import rank_auc
 from ..experiments.folds import grouped_folds
 from ..experiments.runner import cross_validate

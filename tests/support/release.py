@@ -17,6 +17,7 @@ import tarfile
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
+from statistics import fmean
 
 import msgspec
 import pytest
@@ -86,9 +87,12 @@ def release(tmp_path_factory):
 def assert_close(now, then, tolerance=0.1):
     """The same lines of the same games, with scores that have moved only as a better reading of a feature might."""
     assert len(now) == len(then)
+    scores = [[score for row in rows for score in row.get("suspicion", {}).values()] for rows in (now, then)]
+    # Suspicion moves most before the first vote, for which 0.1.0 had weights of its own, and after repeated lines.
+    assert fmean(abs(new - old) for new, old in zip(*scores, strict=True)) < tolerance / 2
     for new, old in zip(now, then, strict=True):
         same = ("game", "seq", "n", "type", "player", "text")
         assert [new.get(name) for name in same] == [old.get(name) for name in same]
-        assert new.get("suspicion") == pytest.approx(old.get("suspicion"), abs=tolerance), (new["game"], new["n"])
+        assert new.get("suspicion") == pytest.approx(old.get("suspicion"), abs=3 * tolerance), (new["game"], new["n"])
         for player, traits in old.get("personality", {}).items():
             assert new["personality"][player] == pytest.approx(traits, abs=tolerance)

@@ -50,11 +50,22 @@ def extend_hash(state: int, text: bytes, start: int, end: int) -> int:
 
 
 @kernel
+def _unspaced(text: bytes, position: int) -> bool:
+    """Whether a character of a script without spaces starts here: Chinese, Japanese, Thai, Lao, Burmese or Khmer."""
+    if not 0xE0 <= text[position] <= 0xE9:
+        return False
+    block = text[position] << 8 | text[position + 1]
+    return block >= 0xE380 or 0xE0B8 <= block <= 0xE0BB or block in (0xE180, 0xE181, 0xE182, 0xE19E, 0xE19F)
+
+
+@kernel
 def _word_end(text: bytes, position: int) -> tuple[int, int, int]:
     """Where the word at `position` ends, and how many capitals and digits it has."""
     capitals = digits = 0
     while position < len(text):
         byte = text[position]
+        if _unspaced(text, position):
+            break
         if KINDS[byte] == WORD:
             capitals += byte != LOWERED[byte]
         elif KINDS[byte] == NUMBER:
@@ -67,7 +78,10 @@ def _word_end(text: bytes, position: int) -> tuple[int, int, int]:
 
 @kernel
 def split(text: bytes, tokens: np.ndarray) -> int:
-    """Fills `tokens` with words, numbers, emoji, line breaks and runs of one mark. Returns their count."""
+    """Fills `tokens` with words, numbers, emoji, line breaks and runs of one mark. Returns their count.
+
+    In a script without spaces each character is a word, so that pairs of words and names are still found.
+    """
     count = position = 0
     while position < len(text) and count < len(tokens):
         start, byte = position, text[position]
@@ -75,7 +89,10 @@ def split(text: bytes, tokens: np.ndarray) -> int:
         position += 1
         if kind == SPACE or (byte == _HYPHEN and count > 0 and tokens[count - 1]["end"] == start):
             continue
-        if kind in (WORD, NUMBER):
+        if _unspaced(text, start):
+            position = start + 3
+            kind = MARK if byte == 0xE3 and text[start + 1] == 0x80 else WORD
+        elif kind in (WORD, NUMBER):
             position, capitals, digits = _word_end(text, start)
             kind = NUMBER if digits == position - start else WORD
             if capitals > 0:

@@ -12,7 +12,7 @@ from support.simulated import as_bytes, werewolf_game
 
 from tellstream.models import Analyzer, Model
 from tellstream.models.deception.explain import explain
-from tellstream.models.deception.sizes import team_sizes
+from tellstream.models.deception.sizes import Headcount, team_sizes
 from tellstream.models.deception.team_kernel import infer
 from tellstream.models.history import read_history
 
@@ -44,7 +44,7 @@ def enumerated(log_odds, bonds, counts):
 def test_inference_agrees_with_enumerating_every_team(players, wolves, bond_spread, tolerance):
     rng = np.random.default_rng(players)
     for revealed in (0.0, 8.0, -8.0):
-        rate, counts = team_sizes(players, wolves, True)
+        rate, counts = team_sizes(Headcount(players, wolves, True))
         evidence, known, chance = rng.normal(0, 0.7, players), np.full(players, rate), np.zeros(players)
         known[0] += revealed
         bonds = np.triu(rng.normal(0, bond_spread, (players, players)), 1).astype(np.float32)
@@ -132,7 +132,7 @@ def test_an_explanation_names_the_reveal_and_the_words():
     ]
     history = read_history(map(Analyzer().process, as_bytes({"game": "g", **event} for event in events)))
     reveal, line = explain(history, Model.shipped(), "bo").evidence
-    assert (reveal.summary, reveal.change < 0) == ("gus was announced as wolf", True)
+    assert (reveal.summary, reveal.change < 0) == ("Day 1: gus was shown to be a wolf", True)
     assert line.words and {word.word for word in line.words} <= {"however", "i", "do", "think", "so", ",", "sorry"}
     with pytest.raises(ValueError, match="'host'"):
         explain(history, Model.shipped(), "host")

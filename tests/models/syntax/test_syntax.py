@@ -9,7 +9,7 @@ from support.labelled import SHORT, WINDING, hidden_team_games, labelled, requir
 
 from tellstream.models import Model
 from tellstream.models.base.corpus import TrainingData
-from tellstream.models.deception.kernel import SYNTAX_PRIOR_LINES
+from tellstream.models.deception.belief_kernel import SYNTAX_PRIOR_LINES
 from tellstream.models.syntax.component import Syntax
 from tellstream.models.syntax.model import SyntaxModel
 from tellstream.models.syntax.parser import load_parser, parse
