@@ -133,6 +133,5 @@ def version_in_snapshot(snapshot: bytes) -> str:
     return msgspec.msgpack.decode(snapshot, type=_Versioned).model
 
 
-def version_in_json(record: bytes) -> str:
-    """Of a prediction, or a partition's checkpoint."""
-    return msgspec.json.decode(record, type=_Versioned).model
+def version_in_prediction(prediction: bytes) -> str:
+    return msgspec.json.decode(prediction, type=_Versioned).model

@@ -2,11 +2,11 @@
 
 The rules are written here once, over any mapping of names to bytes. SQLite and Kafka each provide one.
 
-**Which model serves.** A process is started with a model: the shipped one or `--model`, plus any `--coder` and
-`--profile-model`. Without those two attachments, that model founds a *line*. Promotions and rollbacks move the line's
-head, and the head serves, with the attachments of the latest start. So a restart keeps what was learned, and so does a
-new coder. Another `--model` starts its own line; going back resumes the old line. So does a release with a new shipped
-model, but its line begins with the components that had been taught on the last shipped one.
+**Which model serves.** A process is started with a model: the shipped one or `--model`, plus any `--coder`,
+`--policy` and `--profile-model`. Without those attachments, that model founds a *line*. Promotions and rollbacks move
+the line's head, and the head serves, with the attachments of the latest start. So a restart keeps what was learned, and
+so does a new coder. Another `--model` starts its own line; going back resumes the old line. A release with a new
+shipped model starts a line too, which inherits the components that had been taught on the last shipped one.
 
 **Which versions stay.** Every line's founder and head, the last few that served, and any that a game still needs.
 """
@@ -30,7 +30,7 @@ _RETIRES_AFTER_SECONDS = 3600.0
 _SHIPPED_LINE_0_1_0 = "f046683dcca4"
 _FOUNDED = "started with it"
 _EXAMPLES = "learner/example/"
-_ATTACHMENTS = ("coders/", "profile/")
+_ATTACHMENTS = ("coders/", "policy/", "profile/")
 
 T = TypeVar("T")
 
@@ -70,7 +70,7 @@ class ModelRegistry:
         model = _bare(self.get(head := self.serving() or "")).with_parts(attachments)
         self.put(configured if model.version == configured.version else model)
         if model.version != head:
-            self.activate(model.version, "started with other coders or profile model")
+            self.activate(model.version, "started with other coders, policy or profile model")
         for name in ("line", "shipped-line") if is_shipped else ("line",):
             if self._read(name, str) != line:
                 self._write(name, line)
@@ -111,7 +111,7 @@ class ModelRegistry:
         """Give this to the analyzer as `versions`. While a model is in use, every call returns the same object."""
         if model := self._loaded.get(version):
             return model
-        digests = self.digests(version)
+        digests = self._digests_or_fail(version)
         in_memory = {
             digest: other.parts[name] for other in list(self._loaded.values()) for name, digest in other.digests.items()
         }
@@ -129,7 +129,7 @@ class ModelRegistry:
 
     def activate(self, version: str, reason: str) -> None:
         """Makes a kept version serve: a promotion or a rollback. Running games keep theirs."""
-        self.digests(version)
+        self._digests_or_fail(version)
         # Later than any other, even if the clock is coarse or was set back.
         now = max([time.time_ns(), *(int(name) + 1 for name in self._names("activation/"))])
         self._write(f"activation/{now:020}", Activation(version, self.serving(), reason, now / 1e9))
@@ -144,10 +144,9 @@ class ModelRegistry:
     def versions(self) -> list[str]:
         return self._names("version/")
 
-    def digests(self, version: str) -> dict[str, str]:
-        if (digests := self._read(f"version/{version}", dict[str, str])) is None:
-            raise ModelError(f"there is no model version {version!r}; `tellstream models` lists them")
-        return digests
+    def digests(self, version: str) -> dict[str, str] | None:
+        """Those of a version's parts, without reading the parts. None if it is not kept."""
+        return self._read(f"version/{version}", dict[str, str])
 
     def retired_versions(self) -> set[str]:
         """Those that no new game can get and no rollback is likely to want."""
@@ -165,7 +164,7 @@ class ModelRegistry:
                 del self._store[f"activation/{name}"]
         for version in versions:
             del self._store[f"version/{version}"]
-        needed = {digest for version in self.versions() for digest in self.digests(version).values()}
+        needed = {digest for digests in self._all("version/", dict[str, str]).values() for digest in digests.values()}
         for digest in set(self._names("part/")) - needed:
             del self._store[f"part/{digest}"]
 
@@ -203,6 +202,11 @@ class ModelRegistry:
 
     def _current_line(self) -> str | None:
         return self._line or self._read("line", str)
+
+    def _digests_or_fail(self, version: str) -> dict[str, str]:
+        if (digests := self.digests(version)) is None:
+            raise ModelError(f"there is no model version {version!r}; `tellstream models` lists them")
+        return digests
 
     def _names(self, prefix: str) -> list[str]:
         return sorted(name.removeprefix(prefix) for name in self._store if name.startswith(prefix))

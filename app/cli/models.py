@@ -39,25 +39,29 @@ def list_versions(as_json: bool, **place: Any) -> None:
     import msgspec
 
     from ...models.experiments.results import ResultTable
-    from ...streams.sqlite.registry import describe_models
+    from ...streams.views.models import describe_models
     from .printing import print_json, print_tables
 
     models = _with_registry(lambda registry: describe_models(registry, {}), **place)
     if as_json:
         # Accuracy by version comes from the server's history, and is at its /models.
-        fields = ("version", "serving", "added_at", "reason")
+        fields = ("version", "serving", "added_at", "reason", "stranger")
         versions = [{name: getattr(it, name) for name in fields} for it in models.versions]
-        print_json(msgspec.to_builtins(models) | {"versions": versions})
+        standings = msgspec.to_builtins(models.standings)
+        print_json({"serving": models.serving, "versions": versions, "standings": standings})
         return
     versions = [(it.version, "serving" if it.serving else "", _spell(it.added_at), it.reason) for it in models.versions]
-    standings = [msgspec.structs.astuple(standing) for standing in models.standings]
-    columns = ("task", "lessons", "drifts", "accuracy", "serving loss", "challenger loss")
-    print_tables(
-        [
-            ResultTable("Versions", ("version", "", "added (UTC)", "why"), versions),
-            ResultTable("Learning", columns, standings, note="" if standings else "Nothing has been learned yet."),
-        ]
-    )
+    figures = ("task", "lessons", "learned_from", "next_refit", "drifts", "accuracy", "serving_loss", "challenger_loss")
+    standings = [[getattr(it, name) for name in figures] for it in models.standings]
+    held_back = (f"The latest {it.task} refit is unused: {it.held_back}." for it in models.standings if it.held_back)
+    passed = [(it.task, no.reason, no.count, ", ".join(no.games)) for it in models.standings for no in it.not_counted]
+    note = " ".join(held_back) if standings else "Nothing has been learned yet."
+    tables = [
+        ResultTable("Versions", ("version", "", "added (UTC)", "why"), versions),
+        ResultTable("Learning", [name.replace("_", " ") for name in figures], standings, note),
+        ResultTable("Games not counted", ("task", "why", "games", "the latest"), passed),
+    ]
+    print_tables(table for table in tables if table.rows or table.note)
 
 
 @command.command()

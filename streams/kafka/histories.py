@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..learning import version_in_json
+from ..learning import version_in_prediction
 from .settings import KafkaFailure
 
 _FORMAT = 1
@@ -65,7 +65,7 @@ class Histories:
     def versions(self) -> set[str]:
         """The models of the games that are kept."""
         query = "SELECT (SELECT body FROM predictions WHERE game = games.id LIMIT 1) FROM games"
-        return {version_in_json(body) for (body,) in self._db.execute(query)}
+        return {version_in_prediction(body) for (body,) in self._db.execute(query)}
 
     def drop(self, games: Iterable[bytes]) -> None:
         with self._db as db:

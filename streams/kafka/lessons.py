@@ -7,13 +7,15 @@ import msgspec
 from aiokafka import TopicPartition
 
 from ...schemas.state import SNAPSHOT_PART
-from ..learning import Lesson, version_in_json, version_in_snapshot
-from .cluster import connect, open_consumer
+from ..learning import Lesson, version_in_snapshot
+from .checkpoint import SavedPartition
+from .cluster import TROUBLE, describe, log, open_consumer
 from .compacted import Mirror
 from .follower import follow
 from .histories import Histories
+from .layout import Layout
 from .registry import KafkaRegistry
-from .settings import KafkaSettings
+from .settings import KafkaFailure, KafkaSettings
 from .status import Status
 from .writer import Writer
 
@@ -91,20 +93,22 @@ class TopicLessons:
     async def still_used(self, versions: set[str]) -> set[str]:
         used = self._histories.versions()
         # A game can outlast its history, so the workers' own state has the last word.
-        if not versions <= used:
-            for number in range((await connect(self._settings, self._settings.state))[self._settings.state]):
-                used |= await self._versions_in(TopicPartition(self._settings.state, number))
+        layout = msgspec.json.decode(self.registry.mirror["layout"], type=Layout)
+        try:
+            for number in range(layout.events):
+                if not versions <= used:
+                    used |= await self._versions_in(number, TopicPartition(self._settings.state, number % layout.state))
+        except (*TROUBLE, KafkaFailure) as error:
+            log.warning("No model version is removed, as %s cannot be read (%s)", self._settings.state, describe(error))
+            return versions
         return versions & used
 
-    async def _versions_in(self, partition: TopicPartition) -> set[str]:
-        state, used = Mirror(partition), set[str]()
+    async def _versions_in(self, number: int, place: TopicPartition) -> set[str]:
+        state = Mirror(place)
         async with open_consumer(self._settings) as consumer:
-            consumer.assign([partition])
+            consumer.assign([place])
             await state.refresh(consumer)
-        for name in state:
-            if name.split("/")[1:] == ["checkpoint"]:
-                used.add(version_in_json(state[name]))
-            elif name.split("/")[1:3] == ["game", str(SNAPSHOT_PART)]:
-                used.add(version_in_snapshot(state[name]))
         self._status.progressed()
-        return used
+        saved = SavedPartition(state, number)
+        used = {version_in_snapshot(data) for _, part, data in saved.games(state) if part == SNAPSHOT_PART and data}
+        return used | {checkpoint.model} if (checkpoint := saved.checkpoint(state)) else used

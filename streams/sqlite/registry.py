@@ -1,13 +1,11 @@
 """The model registry, in a SQLite file of its own so that other processes can write it while events flow."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Iterator, MutableMapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...schemas.api import ModelList, Verdict, Version
 from ..registry import ModelRegistry
-from ..views.verdicts import combined
 from .database import StorageError, connect
 
 MODELS_FILE = "models.db"
@@ -60,17 +58,3 @@ class FolderRegistry(ModelRegistry):
 
     def close(self) -> None:
         self._connection.close()
-
-
-def describe_models(registry: ModelRegistry | None, verdicts: Mapping[str, list[Verdict]]) -> ModelList:
-    """Any registry's versions, each with how it did in the games that `verdicts` lists for it."""
-    serving = registry and registry.serving()
-    origins: dict[str, tuple[float | None, str]] = {}
-    for activation in registry.activations() if registry else ():
-        origins.setdefault(activation.version, (activation.at, activation.reason))
-    origins = dict.fromkeys(verdicts.keys() - origins.keys(), (None, "")) | origins
-    versions = [
-        Version(version, version == serving, at, reason, len(judged := verdicts.get(version, [])), combined(judged))
-        for version, (at, reason) in reversed(origins.items())
-    ]
-    return ModelList(serving, versions, registry.standings() if registry else [])

@@ -11,7 +11,7 @@ from ....models.deception.explain import explain
 from ....models.history import read_history
 from ....schemas.explanations import Explanation
 from ....streams.registry import ModelRegistry
-from ....streams.sqlite.registry import describe_models
+from ....streams.views.models import describe_models
 from ..store import games
 from .call import Call, Refusal, json_reply
 from .games import game_of

@@ -61,6 +61,8 @@ def test_new_games_get_the_promoted_model_and_running_games_keep_theirs(taught):
     taught.publish(early[5:])
     assert taught.history("early") == analysed(early)
     assert taught.metric('tellstream_learner_lessons{task="deception"}') == lessons(taught)
+    versions = taught.get("/models").json["versions"]
+    assert [it["version"] for it in versions if it["stranger"]] == [Model.shipped().version]
 
 
 def test_a_saved_version_gives_the_same_predictions(taught, tmp_path):
