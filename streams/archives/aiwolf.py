@@ -18,7 +18,7 @@ from ...schemas.events import (
     Vote,
 )
 from .people import Accounts, plain
-from .roles import TEAM_OF_ROLE
+from .roles import TEAM_OF_ROLE, setup_of
 from .source import Entry, Source
 from .times import as_ts
 
@@ -132,6 +132,11 @@ class _Village:
         if self.day < 0 and self._players:
             # How many play each role is a setting that every agent is told.
             wolves = sum(team == "wolf" for team in self._teams.values())
-            yield GameStart(game=self._game, players=list(self._players.values()), wolves=wolves)
+            yield GameStart(
+                game=self._game,
+                players=list(self._players.values()),
+                wolves=wolves,
+                setup=setup_of(self._roles.values()),
+            )
         self.day = day
         yield Phase(game=self._game, phase="day")

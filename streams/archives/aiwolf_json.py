@@ -15,7 +15,7 @@ from ...schemas.events import Elimination, GameEnd, GameStart, Message, Phase, T
 from .aiwolf import CONTROL_WORDS
 from .json_walk import JsonWalk
 from .people import plain
-from .roles import TEAM_OF_ROLE
+from .roles import TEAM_OF_ROLE, setup_of
 from .source import Entry, Source
 
 EXPECTED = "an AIWolf server's JSON log, with `agents` and `entries`"
@@ -147,7 +147,12 @@ class _Log:
         }
         final_roles = {player: roles[player].lower() for player in teams}
         wolves = sum(TEAM_OF_ROLE.get(role.lower()) == "wolf" for role in self.roles_by_number.values())
-        yield 1, GameStart(game=game, players=players, wolves=wolves or UNSET)
+        yield (
+            1,
+            GameStart(
+                game=game, players=players, wolves=wolves or UNSET, setup=setup_of(self.roles_by_number.values())
+            ),
+        )
         for _, day in sorted(self._days.items()):
             yield from self._events_of(day)
         yield last_line, GameEnd(game=game, winner=winner or UNSET, teams=teams, roles=final_roles)

@@ -4,7 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...schemas.events import ACTS, Act, Message, Team
+from ...schemas.events import ACTS, MAX_ID_LENGTH, Act, Message, Team
+from ...schemas.roles import roles_of
 from ..tables import Row, Table, open_table
 from .columns import GAME_NAMES, PLAYER_NAMES, TEXT_NAMES
 from .options import ReadOptions
@@ -55,7 +56,10 @@ class Teams(_Answers):
             column, names = (table.index(*_TEAM_NAMES), TEAM_OF_ROLE) if yes_or_no is None else (yes_or_no, _IS_WOLF)
             game = _game_column(table, options)
             for row in table.rows(self._reject):
-                if (team := names.get(_key_at(row, column))) is None:
+                name = _key_at(row, column)
+                if not (
+                    team := names.get(name) or (yes_or_no is None and roles_of(None).team_of(name[:MAX_ID_LENGTH]))
+                ):
                     self._reject(row, "the team must be wolf, village or other, or a well-known role")
                     continue
                 first, lines = self._rows.setdefault((_key_at(row, game), _key_at(row, player)), (team, []))

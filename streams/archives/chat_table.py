@@ -7,6 +7,7 @@ from ..tables.reading import WORKBOOK_SUFFIXES
 from . import discord_table, otree
 from .columns import GAME_NAMES, PLAYER_NAMES, TEXT_NAMES, TIME_NAMES, Layout, events_in, header_has
 from .options import ReadOptions
+from .privacy import passes_over
 from .source import Entry, Source
 
 EXPECTED = "a header with a column of speakers (player, speaker, author, nick) and one of text (text, message, content)"
@@ -31,6 +32,8 @@ def read(source: Source) -> Iterator[Entry]:
     for table in tables:
         if table not in chats:
             source.tally.skip(f"{source.name}[{table.sheet}]", None, "sheet with no chat")
+            continue
+        if len(chats) > 1 and passes_over(source, table.sheet or "", private=False, one_of_many=True):
             continue
         if table.header_line > 1:
             source.skip(table.header_line - 1, "title above the header")

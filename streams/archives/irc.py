@@ -16,6 +16,7 @@ from .line_reader import Renamed, Said, grammar_of, read_lines
 from .lykos.phrases import MAX_LINE, Phrasebook
 from .lykos.referee import Referee
 from .nicks import Nicks, folded
+from .privacy import sounds_secret
 from .source import Entry, Source
 from .spill import Lookahead
 from .times import day_in_name
@@ -31,7 +32,7 @@ def recognises(source: Source) -> bool:
         meaning not in (UNKNOWN, LineKind.LOST) and bool(stamp or _is_talk(meaning, groups))
         for stamp, meaning, groups in lines
     )
-    return 2 * known >= len(source.head_lines) > 0
+    return 2 * known >= len(source.head_lines) > 0 and "\0" not in source.head_lines[0]
 
 
 def _is_talk(meaning: LineKind | str, groups: dict[str, str]) -> bool:
@@ -50,6 +51,10 @@ def read(source: Source) -> Iterator[Entry]:
     for item in (ahead := Lookahead(lines)):
         if isinstance(item, Renamed):
             yield from channel.rename(source, item)
+            continue
+        # irssi writes `<ana:#other>` for a line that was sent elsewhere, or only to the operators.
+        if item.channel and (item.channel[0] in "@+" or sounds_secret(item.channel)):
+            source.skip(item.line, "notice or private message")
             continue
         if not ahead.waiting and not source.options.bots and channel.may_be_new_bot(item):
             ahead.fill(_LINES_AHEAD)

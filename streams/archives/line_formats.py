@@ -63,8 +63,8 @@ _DATE_AND_CLOCK = rf"(?:{NUMBERED_DATE}|\d\d?[ -]\w{{3,9}}\.?[ -]\d{{2,4}})[^\]\
 _MODES = r"(?P<mode>[~&@%+!\u2022 ]{0,20}+)"
 _NICK = r"[\w\[\]\\^{}|`][\w\[\]\\^{}|`.@/-]{0,63}"
 _NICK_WORD = r"[^\s<>:!]{1,64}+"
-_HOST = r"(?:[:!][^\s>]*+)?\s{0,20}>"
-_MARK = r"\s*+(?:-!-|\*\*\*|--++|-=-|-@-|=!=|-->|<--|<->)\s++"
+_HOST = r"(?::(?P<channel>[^\s>]*+)|![^\s>]*+)?\s{0,20}>"
+_MARK = r"\s*+(?:-!-|\*\*\*|--++|-=-|===|-@-|=!=|-->|<--|<->)\s++"
 _RENAMED = r"[~&@%+]?(?P<old>\S{1,64}) (?:\(\S+\) )?(?:is now known as|changed nickname to) (?P<new>\S{1,64})$"
 _ACTED = rf"{_MODES}(?P<name>\S+) {_TEXT}"
 _STAR = r"\s?\*[ \t]"
@@ -88,6 +88,7 @@ _IRC_RENAMES: Rules = (
 _IRC_MARKED: Rules = (
     (LineKind.ESCAPED, rf"\s*+&lt;{_MODES}(?P<name>[^\s&]{{1,64}})&gt;{_TEXT}"),
     (_CLIENT, _MARK),
+    (LineKind.ACTED, rf"\s*+-\*- {_ACTED}"),
     (_CLIENT, rf"{_STAR}[~&@%+ ]{{0,20}}(?:{_STARRED_SYSTEM})"),
     (LineKind.ACTED, _STAR + _ACTED),
     (LineKind.ACTED, rf"\s*+\[(?P<name>{_NICK_WORD})![^\s\]]*+\] ACTION {_TEXT}"),
@@ -156,7 +157,10 @@ LINE_FORMATS = {
     ),
     "whatsapp": LineFormat(
         expected="WhatsApp's exported chat, with lines such as `14/03/2026, 21:05 - Ana: hello`",
-        sign=r"\A.*(?:(?i:whatsapp)|_chat\b)|\u200e|<Media omitted>|\A.*\n\[?\d\d?[/.]\d\d?[/.]\d{2,4}, ",
+        sign=(
+            r"\A.*(?:(?i:whatsapp)|_chat\b)|\u200e|<Media omitted>|\A.*\n\[\d\d?[/.]\d\d?[/.]\d{2,4}(?:,| klo) "
+            rf"|\A.*\n(?!\d{{4}}-){_DATE_AND_CLOCK}.{{0,16}} [-\u2013] "
+        ),
         stamp=rf"(\[)?(?P<stamp>{_DATE_AND_CLOCK}[^\]\d:-]{{0,16}}?)(?(1)\] | [-\u2013] )",
         stamped=(
             (
@@ -199,7 +203,7 @@ LINE_FORMATS = {
     ),
     "chatterino": LineFormat(
         expected="Chatterino's log, with `# Start logging at` at the top",
-        sign=r"(?m)^# Start logging at ",
+        sign=r"(?m)^\S{0,12}#\sStart\slogging\sat\s",
         stamp=r"(?:#\w+ )?\[(?P<stamp>\d\d?:\d\d[^\]]{0,10})\] ",
         stamped=(
             # A name in another script comes before the login name.

@@ -29,7 +29,7 @@ def as_text(post: str) -> str:
         sign[sign.lastindex or 0].lower() in _KNOWN for sign in _SIGN.finditer(post)
     ):
         post = _without_tags(post)
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), post) if "&" in post else post
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), post).strip() if "&" in post else post
 
 
 def _without_tags(post: str) -> str:

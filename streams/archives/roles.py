@@ -1,6 +1,11 @@
 """Which team a role plays for."""
 
-from ...schemas.events import Team
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import UNSET, UnsetType
+
+from ...schemas.events import MAX_PLAYERS, RoleSetup, Setup, Team
 
 _NAMES: dict[Team, str] = {
     "wolf": (
@@ -46,3 +51,11 @@ def plural(role: str) -> str:
 TEAM_OF_ROLE: dict[str, Team] = {
     name: team for team, roles in _NAMES.items() for role in roles.split(", ") for name in (role, plural(role))
 }
+
+
+def setup_of(roles: Iterable[str]) -> Setup | UnsetType:
+    """How many have each role, in an order that does not tell who. Nothing, if a role's team is not known."""
+    counts = Counter(sorted(role.lower() for role in roles))
+    if not counts or counts.total() > MAX_PLAYERS or not TEAM_OF_ROLE.keys() >= counts.keys():
+        return UNSET
+    return {role: RoleSetup(team=TEAM_OF_ROLE[role], count=count) for role, count in counts.items()}

@@ -20,7 +20,7 @@ EXPECTED = "Slack's export: its folder or zip, or one day's file"
 _SLACK_TIME = re.compile(r'"ts"\s*:\s*"\d{10}\.\d{6}"')
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _DIRECT = re.compile(r"mpdm-.*|D[A-Z0-9]{8,}")
-_MARKUP = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
+_MARKUP = re.compile(r"<([@#!]|(?=[a-z]{2,10}:))([^<>|]*)(?:\|([^<>]*))?>")
 _TALK = (None, "bot_message", "me_message", "thread_broadcast", "reply_broadcast", "file_share", "file_comment")
 
 

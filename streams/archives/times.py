@@ -23,6 +23,7 @@ _IN_BRACKETS = r"(?<=\[)[^\[\]\n]{0,40}?(?<!\d)\d\d?[:.]\d\d[^\[\]\n/]{0,24}+(?=
 STAMP = (
     rf"[\[(\u3010]?(?P<stamp>{_CLOCK}(?=[\]\u3011])|{_IN_BRACKETS}|{_CLOCK}{_MARKS}"
     rf"|(?:{_WEEKDAY})?(?:{_DATE}),?[ T_]\[?(?:{_CLOCK}|\d\d?\.\d\d(?:\.\d\d)?){_MARKS}"
+    rf"|{_ANY_MONTH} \d\d \d\d:\d\d:\d\d|[0-2]?\d\.[0-5]\d(?:\.[0-5]\d)?(?= )"
     r"|\d{10}(?:\d{3}|\.\d+)?|\d{6})(?!\d)[\])\u3011]?"
 )
 """A pattern for the time stamp at the start of a log's line."""

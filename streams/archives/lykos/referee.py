@@ -114,9 +114,7 @@ class Referee:
                 ]
             case "swap" | "return" if whom and who != whom:
                 self.nicks.rename(phrase.whom, phrase.who, certain=True)
-                return [
-                    Alias(game=game, ts=ts, player=whom, name=phrase.who, substitute=phrase.meaning == "swap" or UNSET)
-                ]
+                return [Alias(game=game, ts=ts, player=whom, name=phrase.who)]
             case "lobby":
                 # The bot was restarted, or the log has a gap.
                 self.closed = True

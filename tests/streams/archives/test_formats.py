@@ -324,6 +324,7 @@ def test_aiwolf_requests_give_each_public_fact_once_and_in_order(tmp_path):
     ]
     assert (events[0]["players"], events[0]["wolves"]) == (list(roles), 2)
     assert events[-1]["teams"] == {"Mio": "wolf", "Rin": "village", "Ken": "wolf", "Yu": "village"}
+    assert events[0]["setup"]["possessed"] == {"team": "wolf", "count": 1}
     assert events[-1]["roles"] == {name: role.lower() for name, role in roles.items()}
     assert not any("team" in event or "role" in event for event in events)
 

@@ -22,6 +22,18 @@ look here
     assert said(convert(tmp_path, "den.txt", android)[0]) == [("Bo", "look here"), ("Cy", "no: never")]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("14/03/2026 9:05 da noite - Ana: hi", "2026/3/14 下午9:05 - Ana: hi", "2026. 3. 14. 오후 9:05 - Ana: hi"),
+        *("[14.3.2026 klo 21.05.00] Ana: hi", "21.05 Ana: hi", "21.05 <Ana> hi", "mrt. 14 21:05:00 <Ana>\thi"),
+    ],
+)
+def test_a_logs_stamps_in_other_languages(tmp_path, line):
+    event = convert(tmp_path, "2026-03-14.txt", f"{line}\n" * 2)[0][-1]
+    assert (event["ts"], event["player"], event["text"]) == ("2026-03-14T21:05:00Z", "Ana", "hi")
+
+
 @pytest.mark.parametrize("newest_first", [False, True])
 def test_discords_text_export(tmp_path, newest_first):
     blocks = [
@@ -145,9 +157,17 @@ def test_a_transcripts_turns_may_be_numbered(tmp_path, number):
         ("WARNING:root:low\nINFO:root:ok\nINFO:root:done\n", "a program's log"),
         ("name: den\nversion: 2\nport: 80\n", "a settings file"),
         ("bots:\n  first:\n    nick: a\n    level: 1\n  second:\n    nick: b\n    level: 2\n", "a settings file"),
+        ("def a():\n    if b:\n        c()\n        d()\n    if b:\n        e()\n        f()\n", "not recognised"),
         ("From: a@example.org\nTo: b@example.org\nSubject: tonight\n", "headers of a mail"),
         ("1\n00:00:01,000 --> 00:00:02,000\nAna: hi\n\n2\n00:00:03,000 --> 00:00:04,000\nAna: so\n", "subtitles"),
     ],
 )
 def test_a_file_that_is_no_chat_is_refused_for_what_it_is(tmp_path, content, kind):
     assert kind in convert(tmp_path, "file.txt", content, exit_code=2)[1]
+
+
+@pytest.mark.parametrize("layout", ["{}: {}\n", "    {}: {}\n", "{}:\n{}\n\n", "{}: {}\n  and so on\n  and on\n"])
+@pytest.mark.parametrize("names", ["User Host User Host User", "Trace bo Trace", "ana ana ana", "a b c d e f a b c"])
+def test_odd_but_honest_transcripts_are_not_refused(tmp_path, layout, names):
+    events, _ = convert(tmp_path, "game.txt", "".join(layout.format(name, "ok") for name in names.split()))
+    assert [player for player, _ in said(events)] == names.split()

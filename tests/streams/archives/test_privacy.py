@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.archives import TALK, WRITERS, convert, discord_export, discord_post, rows_of, run, said
+from support.archives import TALK, WRITERS, convert, discord_export, discord_post, rows_of, run, said, workbook
 
 SECRET = "we take dee tonight"
 
@@ -82,6 +82,25 @@ def test_converted_events_stay_private(tmp_path):
     for name in ("out.jsonl", "out.csv"):
         run("convert", tmp_path / "chat.csv", "-o", tmp_path / name)
         assert [row["type"] for row in rows_of(run("replay", tmp_path / name))] == ["message", "private"]
+
+
+@pytest.mark.parametrize("speaker", ["bo (whisper)", "bo whispers to ana", "[Wolves] bo", "[21:05] (dead chat) bo"])
+def test_a_transcripts_whispers_are_private(tmp_path, speaker):
+    (tmp_path / "game.txt").write_text(f"ana: hi\n[day] bo: hm\n{speaker}: {SECRET}\nand more\nana: so\n")
+    rows = rows_of(run("replay", tmp_path / "game.txt"))
+    assert [(row.get("player"), row.get("text")) for row in rows] == [
+        ("ana", "hi"),
+        ("bo", "hm"),
+        (None, None),
+        ("ana", "so"),
+    ]
+
+
+def test_a_teams_sheet_and_lines_for_another_irc_channel_are_left_out(tmp_path):
+    sheets = {"Day": [["player", "text"], ["ana", "hi"]], "Wolf chat": [["player", "text"], ["bo", SECRET]]}
+    assert said(convert(tmp_path, "book.xlsx", workbook(**sheets))[0]) == [("ana", "hi")]
+    log = f"12:00 <ana:#den> hi\n12:01 <bo:#wolfchat> {SECRET}\n12:02 <bo:@#den> {SECRET}\n"
+    assert said(convert(tmp_path, "den.log", log)[0]) == [("ana", "hi")]
 
 
 def discord(**channel):
