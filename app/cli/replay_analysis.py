@@ -13,6 +13,7 @@ from ...schemas.learning import Promotion
 from ...schemas.privacy import ALL_PRIVATE
 from ...streams.archives.reading import Archives
 from ...streams.archives.source import Batch
+from ...streams.archives.tally import Tally
 from ...streams.files import STANDARD_STREAM, atomic_output
 from ...streams.replay.outputs import Write, open_output
 from ...streams.replay.replayer import Replayer, Runner
@@ -52,7 +53,7 @@ class Analysis:
         transcript = on_terminal and (self.transcript or self.live or stored_size(files) <= _TRANSCRIPT_UP_TO_BYTES)
         with suppress(NothingDone), ExitStack() as stack:
             runner = self._runner(stack, models)
-            writers = self._writers(stack, on_terminal, transcript, models, files)
+            writers = self._writers(stack, on_terminal, transcript, models, files, tally)
             with progress(batches, archives, files, wanted=not (transcript or is_screen(self.output))) as batches:
                 for batch, outcomes in runner.run(batches):
                     if (batch := accepted(batch, outcomes, tally)).events:
@@ -97,7 +98,13 @@ class Analysis:
                 say(f"Saved model {replayer.learner.serving.version}; go on from it with --model {self.save_model}.")
 
     def _writers(
-        self, stack: ExitStack, on_terminal: bool, transcript: bool, models: dict[str, Model], files: Sequence[Path]
+        self,
+        stack: ExitStack,
+        on_terminal: bool,
+        transcript: bool,
+        models: dict[str, Model],
+        files: Sequence[Path],
+        tally: Tally,
     ) -> list[Write]:
         """Each is opened before any work is done, so that a bad name is known at once."""
         writers: list[Write] = []
@@ -109,23 +116,23 @@ class Analysis:
         spool = stack.enter_context(closing(Spool()))
         writers.append(lambda batch: spool.add(batch.events))
         if self.report:
-            stack.enter_context(_report(self.report, spool, models, files))
+            stack.enter_context(_report(self.report, spool, models, files, tally))
         if on_terminal:
             from ..terminal.games import games_view
 
-            writers.append(stack.enter_context(games_view(spool.games, transcript)))
+            writers.append(stack.enter_context(games_view(spool.games, models.__getitem__, transcript)))
         return writers
 
 
 @contextmanager
-def _report(path: Path, spool: Spool, models: dict[str, Model], files: Sequence[Path]) -> Iterator[None]:
+def _report(path: Path, spool: Spool, models: dict[str, Model], files: Sequence[Path], tally: Tally) -> Iterator[None]:
     from ..server.report import render_report
 
     with atomic_output(path) as file:
         yield
         title = files[0].name if len(files) == 1 and files[0] != STANDARD_STREAM else counted(len(files), "archive")
         file.writelines(
-            part.encode(errors="replace") for part in render_report(spool.games(), models.__getitem__, title)
+            part.encode(errors="replace") for part in render_report(spool.games(), models.__getitem__, title, tally)
         )
 
 

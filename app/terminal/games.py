@@ -1,123 +1,133 @@
 """A readable view of predictions: the transcript as it goes, and a summary of each game."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from ...models.base.model import Model
+from ...models.training.provenance import is_stranger, was_trained_on
 from ...models.training.scoring import Verdict, judge_game
 from ...streams.replay.outputs import Write
+from ...streams.views.game import GameView, Player
+from ...streams.views.rows import Row
 from ..cli.printing import visible
 from .reading import counted
+from .transcript import Transcript, name_in
 
-Prediction = dict[str, Any]
 _PLAYERS_SHOWN = 20
 _BAR_WIDTH = 20
-_NAME_WIDTH = 32
+_FATES = {"vote": "voted out", "night": "killed", "other": "left"}
+_TRAINED_ON = "The model was trained on this game, so it does better here than it would on a new one."
+_STRANGER = "The scores are a stranger's guess: the model has not learned from your games. See `tellstream train`."
 
 
 @contextmanager
-def games_view(games: Callable[[], Iterable[list[bytes]]], transcript: bool) -> Iterator[Write]:
+def games_view(
+    games: Callable[[], Iterable[list[bytes]]], models: Callable[[str], Model], transcript: bool
+) -> Iterator[Write]:
     """Gives the function that takes predictions as they come. At the end, each of `games` is summed up."""
-    view = _View()
-    yield lambda batch: view.show_transcript(batch.events if transcript else ())
-    view.show_summaries(games())
+    console = Console(highlight=False, markup=False, emoji=False)
+    lines = Transcript(console)
+    yield lambda batch: lines.show(batch.events if transcript else ())
+    verdicts, guessed = [], False
+    for predictions in games():
+        game = _Game(list(map(msgspec.json.decode, predictions)))
+        model = models(game.rows[0].model)
+        trained_on = was_trained_on(model, (row.text for row in game.messages))
+        console.print(game.title())
+        for part in game.details(trained_on):
+            console.print(Padding(part, (0, 2), expand=False))
+        if not trained_on:
+            verdicts += filter(None, [game.verdict])
+            guessed |= bool(game.view.suspicion) and is_stranger(model)
+    if len(verdicts) > 1:
+        console.print(Text.assemble((f"\nAll {len(verdicts):,} judged games. ", "bold"), _judged(verdicts)))
+    if guessed:
+        console.print(Text(f"\n{_STRANGER}", "yellow"))
+    console.print()
 
 
-class _View:
-    def __init__(self) -> None:
-        self._console = Console(highlight=False, markup=False, emoji=False)
-        self._last_game: str | None = None
+@dataclass
+class _Person:
+    """One holder of a seat, or a spectator."""
 
-    def show_transcript(self, predictions: Iterable[bytes]) -> None:
-        for row in map(msgspec.json.decode, predictions):
-            if row["game"] != self._last_game:
-                self._last_game = row["game"]
-                self._console.print(Text(visible(row["game"]), "bold underline"))
-            if row["type"] == "message":
-                speaker = (f"{_name(row['player'] or '(anonymous)')}: ", "bold")
-                moves = (f"  [{', '.join(row['moves'])}]" if row.get("moves") else "", "yellow")
-                line = Text.assemble((f"{row['act']:>12}  ", "cyan"), speaker, visible(row["text"]), moves)
-            else:
-                line = Text(f"{row['type']:>12}  {visible(_described(row))}", "dim")
-            self._console.print(line, soft_wrap=True)
+    name: str = ""
+    acts: Counter[str | None] = field(default_factory=Counter)
+    standing: Player = field(default_factory=Player)
+    score: float | None = None
+    traits: dict[str, float] = field(default_factory=dict)
+    replaced: bool = False
 
-    def show_summaries(self, games: Iterable[list[bytes]]) -> None:
-        verdicts = []
-        for game in games:
-            rows: list[Prediction] = list(map(msgspec.json.decode, game))
-            self._show_game(rows)
-            if verdict := judge_game(rows):
-                self._console.print(Padding(_judged([verdict]), (0, 2), expand=False))
-                verdicts.append(verdict)
-        if len(verdicts) > 1:
-            self._console.print(Text.assemble((f"\nAll {len(verdicts):,} judged games. ", "bold"), _judged(verdicts)))
-        self._console.print()
 
-    def _show_game(self, rows: list[Prediction]) -> None:
-        start, end = (next((row for row in rows if row["type"] == kind), {}) for kind in ("game_start", "game_end"))
-        messages = [row for row in rows if row["type"] == "message"]
-        facts = [start.get("kind", "werewolf"), counted(len(messages), "message")]
-        if private := sum(row["type"] == "private" for row in rows):
+class _Game:
+    def __init__(self, predictions: list[dict[str, Any]]) -> None:
+        self.rows = msgspec.convert(predictions, list[Row])
+        self.messages = [row for row in self.rows if row.type == "message"]
+        self.verdict = judge_game(predictions)
+        self.view = view = GameView()
+        self.people: list[_Person] = []
+        holders: dict[str, _Person] = defaultdict(_Person)
+        for row, prediction in zip(self.rows, predictions, strict=True):
+            if row.substitute and row.player is not None:
+                acts = holders.pop(row.player, _Person()).acts
+                self.people.append(_Person(name_in(view, row.player), acts, replaced=True))
+            view.take(row)
+            if row.type == "message" and row.player is not None:
+                holders[row.player].acts[row.act] += 1
+            for player, traits in prediction.get("personality", {}).items():
+                holders[player].traits = traits
+        for player in view.seated if view.suspicion else list(holders):
+            person = holders[player]
+            person.name, person.score = name_in(view, player), view.score(player)
+            person.standing = view.players.get(player, person.standing)
+            self.people.append(person)
+        self.people.sort(key=lambda person: (person.replaced, -(person.score or 0), -person.acts.total()))
+
+    def title(self) -> Text:
+        view = self.view
+        facts = [view.kind, counted(len(self.messages), "message")]
+        if private := sum(row.type == "private" for row in self.rows):
             facts.append(counted(private, "private event"))
-        if end:
-            facts.append(f"won by {_name(end['winner'])}" if end.get("winner") else "ended")
-        self._console.print(Text.assemble("\n", (visible(rows[0]["game"]), "bold"), f"  {', '.join(facts)}"))
-        if acts := Counter(row["act"] for row in messages):
-            shares = ", ".join(f"{act} {count / len(messages):.0%}" for act, count in acts.most_common())
-            self._console.print(Padding(Text(shares, "cyan"), (0, 2), expand=False))
-        if (table := _players(rows, messages, start, end)).row_count:
-            self._console.print(Padding(table, (0, 2), expand=False))
+        if view.ended:
+            facts.append(f"won by {name_in(view, view.winner)}" if view.winner else "ended")
+        return Text.assemble("\n", (visible(self.rows[0].game), "bold"), f"  {', '.join(facts)}")
 
+    def details(self, trained_on: bool) -> Iterator[RenderableType]:
+        if acts := Counter(row.act for row in self.messages):
+            yield Text(", ".join(f"{act} {count / acts.total():.0%}" for act, count in acts.most_common()), "cyan")
+        if self.people:
+            yield self._table()
+        if self.verdict:
+            yield _judged([self.verdict])
+        if trained_on:
+            yield Text(_TRAINED_ON, "yellow")
 
-def _players(rows: list[Prediction], messages: list[Prediction], start: Prediction, end: Prediction) -> Table:
-    """Suspicion is each player's last score before their own team was shown."""
-    acts: dict[str, Counter[str]] = {}
-    for row in messages:
-        acts.setdefault(row["player"], Counter())[row["act"]] += 1
-    suspicion: dict[str, float] = {}
-    personality: dict[str, dict[str, float]] = {}
-    fates: dict[str, str] = {}
-    teams: dict[str, str] = {}
-    for row in rows:
-        if row["type"] == "elimination":
-            fates[row["player"]] = {"vote": "voted out", "night": "killed"}.get(row["cause"], "left")
-        elif row["type"] == "join":
-            fates.pop(row["player"], None)
-        if row.get("team"):
-            teams[row["player"]] = row["team"]
-        suspicion |= {player: score for player, score in row.get("suspicion", {}).items() if player not in teams}
-        personality |= row.get("personality", {})
-    teams |= end.get("teams") or {}
-
-    players = list(suspicion or (player for player in acts if player))
-    players.sort(key=lambda player: (-suspicion.get(player, 0), -acts.get(player, Counter()).total()))
-    names = start.get("names") or {}
-    columns: dict[str, list[str]] = {
-        "player": [_name(names.get(player, player)) for player in players],
-        "lines": [f"{acts.get(player, Counter()).total():,}" for player in players],
-        "mostly": [acts[player].most_common(1)[0][0] if player in acts else "" for player in players],
-        "suspicion": [_bar(suspicion[player]) if suspicion else "" for player in players],
-        "team": [teams.get(player, "") for player in players],
-        "fate": [fates.get(player, "") for player in players],
-        "seems": [_traits(personality.get(player, {})) if not suspicion else "" for player in players],
-    }
-    columns = {title: cells[:_PLAYERS_SHOWN] for title, cells in columns.items() if any(cells)}
-    hidden = len(players) - _PLAYERS_SHOWN
-    table = Table(*columns, box=None, pad_edge=False, caption=f"and {hidden:,} more" if hidden > 0 else None)
-    for cells in zip(*columns.values(), strict=True):
-        table.add_row(*map(Text, cells))
-    return table
-
-
-def _name(player: str) -> str:
-    return visible(player[:_NAME_WIDTH])
+    def _table(self) -> Table:
+        people = self.people[:_PLAYERS_SHOWN]
+        columns: dict[str, list[str]] = {
+            "player": [it.name for it in people],
+            "lines": [f"{it.acts.total():,}" for it in people],
+            "mostly": [f"{it.acts.most_common(1)[0][0]}" if it.acts else "" for it in people],
+            "suspicion": ["" if it.score is None else _bar(it.score) for it in people],
+            "team": [it.standing.team or "" for it in people],
+            "role": [visible(it.standing.role or "") for it in people],
+            "fate": ["replaced" if it.replaced else _FATES.get(it.standing.out or "", "") for it in people],
+            "seems": ["" if self.view.suspicion else _traits(it.traits) for it in people],
+        }
+        columns = {title: cells for title, cells in columns.items() if any(cells)}
+        hidden = len(self.people) - len(people)
+        table = Table(*columns, box=None, pad_edge=False, caption=f"and {hidden:,} more" if hidden else None)
+        for cells in zip(*columns.values(), strict=True):
+            table.add_row(*map(Text, cells))
+        return table
 
 
 def _bar(probability: float) -> str:
@@ -126,13 +136,6 @@ def _bar(probability: float) -> str:
 
 def _traits(personality: dict[str, float]) -> str:
     return ", ".join(f"{trait} {score:.0%}" for trait, score in Counter(personality).most_common(2))
-
-
-def _described(row: Prediction) -> str:
-    if row["type"] == "vote":
-        return f"{row['player']} -> {row['target'] or 'nobody'}"
-    words = (row.get(field) for field in ("player", "phase", "action", "object", "target", "name", "team", "winner"))
-    return " ".join([*filter(None, words), *(row.get("players") or ())])
 
 
 def _judged(verdicts: list[Verdict]) -> Text:

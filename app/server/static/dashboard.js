@@ -1,49 +1,48 @@
 // Starts the live dashboard.
 
-import { h } from "./dom.js";
+import { Connection } from "./connection.js";
+import { accountPage } from "./desk/account.js";
+import { accountsPage } from "./desk/accounts.js";
+import { alertsPage } from "./desk/alerts.js";
+import { auditPage } from "./desk/audit.js";
+import { searchPage } from "./desk/search.js";
+import { h, patch } from "./dom.js";
+import { grouped } from "./format.js";
+import { harmCount } from "./kinds.js";
 import { modelsPage } from "./models.js";
+import { rejectionsPage } from "./rejections.js";
 import { ServerSource } from "./server-source.js";
-import { start } from "./shell.js";
+import { Session, token } from "./session.js";
+import { Shell } from "./shell.js";
 
-const STATUS = { online: "● Connected", offline: "○ Reconnecting…", refused: "○ Signed out" };
-
-const source = new ServerSource();
-const status = h("span.connection", { role: "status" });
-const signOut = h(
-  "button.button.quiet",
-  { hidden: true, onclick: () => ((source.token = null), location.reload()) },
-  "Sign out",
-);
-const token = h("input", {
-  id: "token",
-  type: "password",
-  required: true,
-  pattern: "\\s*[!-~]+\\s*",
-  autocomplete: "off",
+const connection = new Connection();
+const source = new ServerSource(connection);
+const waiting = h("span.badge", { title: "Open alerts of harm" });
+const name = h("small.me.clip");
+const signOut = h("button.button.quiet", { onclick: () => session.signOut() }, "Sign out");
+const signedIn = h("div.signed-in", { hidden: true }, connection.badge, name, signOut);
+const shell = new Shell(source, {
+  sections: {
+    alerts: { label: ["Alerts", waiting], page: alertsPage },
+    accounts: { label: "Accounts", page: accountsPage, itemPage: accountPage },
+    search: { label: "Search", page: searchPage },
+    audit: { label: "Audit", page: auditPage },
+    models: { label: "Models", page: modelsPage },
+    rejections: { label: "Rejected", page: rejectionsPage },
+  },
+  extras: signedIn,
+  notices: [connection.notice],
 });
-const problem = h("p.problem", { role: "alert" });
-const signIn = h(
-  "dialog.card.sign-in",
-  { "aria-label": "Sign in", oncancel: (event) => event.preventDefault() },
-  h(
-    "form",
-    { onsubmit: (event) => (event.preventDefault(), (source.token = token.value.trim())) },
-    h("h1", "Sign in"),
-    h("p.note", "Scores would let players cheat, so only moderators see them."),
-    h("label", { for: "token" }, "Moderator token"),
-    token,
-    problem,
-    h("button.button.primary", "Sign in"),
-  ),
-);
+const session = new Session(shell, source, signedIn);
 
-source.addEventListener("status", ({ detail }) => {
-  if (status.dataset.status !== detail) status.textContent = STATUS[(status.dataset.status = detail)];
-  signOut.hidden = !source.token;
-  problem.textContent = detail === "refused" && source.token ? "That is not the moderator token." : "";
-  if (detail === "refused" && !signIn.open) signIn.showModal();
-  if (detail === "online") signIn.close();
-});
+function showStatus({ now, trouble, current_at, me, open }) {
+  if (trouble) connection.failed(source, trouble, current_at && Date.now() - 1000 * (now - current_at));
+  else connection.recovered(source);
+  source.me = me;
+  patch(waiting, harmCount(open) > 0 && grouped(harmCount(open)));
+  patch(name, token() && me.name);
+  signOut.hidden = !token();
+  session.admitted();
+}
 
-document.body.append(signIn);
-start(source, { models: { label: "Models", page: modelsPage } }, [status, signOut]);
+source.watch("status", showStatus, new AbortController().signal);

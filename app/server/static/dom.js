@@ -88,3 +88,7 @@ export function perFrame(draw) {
     });
   };
 }
+
+/** Whether a key belongs to a text box or to the browser, and so is no shortcut. */
+export const isTyping = (event) =>
+  event.ctrlKey || event.metaKey || event.altKey || event.target.matches("textarea, select, input:not([type=range])");

@@ -12,26 +12,24 @@ export const points = (change) => `${change < 0 ? "−" : "+"}${Math.abs(change 
 /** Looks up a key that a user chose, which may be "constructor". */
 export const own = (object, key) => (object && Object.hasOwn(object, key) ? object[key] : undefined);
 
-export function ago(then, now) {
-  const seconds = Math.max(0, now - then);
-  if (seconds < 5) return "just now";
-  if (seconds < 60) return `${Math.floor(seconds)} s ago`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ago`;
-  if (seconds < 86400) return `${Math.floor(seconds / 3600)} h ago`;
-  return `${count(Math.floor(seconds / 86400), "day")} ago`;
+export function span(seconds) {
+  if (seconds < 60) return `${Math.max(0, Math.floor(seconds))} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 86400) return `${Math.floor(seconds / 3600)} h`;
+  return count(Math.floor(seconds / 86400), "day");
 }
 
-const CLOCK = new Intl.DateTimeFormat(undefined, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+export const ago = (then, now) => (now - then < 5 ? "just now" : `${span(now - then)} ago`);
+
 const CALENDAR = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-const MILLISECONDS_FROM = 1e11;
 
-function spell(format, ts) {
-  if (ts == null) return "";
-  const date = new Date(typeof ts === "number" && ts < MILLISECONDS_FROM ? ts * 1000 : ts);
-  return Number.isNaN(date.getTime()) ? "" : format.format(date);
-}
+/** One of the server's own times, which are Unix seconds. */
+export const calendar = (seconds) => (seconds == null ? "" : CALENDAR.format(seconds * 1000));
 
-export const clock = (ts) => spell(CLOCK, ts);
-export const calendar = (ts) => spell(CALENDAR, ts);
+/** For searching: without case or accents. */
+export const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 export const gameLink = (game, n) => `#/games/${encodeURIComponent(game)}${n == null ? "" : `?n=${n}`}`;
+/** "-" is the API's word for no community. */
+export const accountLink = ({ account, community }) =>
+  `#/accounts/${encodeURIComponent(account)}?${new URLSearchParams({ community: community ?? "-" })}`;

@@ -1,31 +1,23 @@
 // All games, those that most need attention first.
 
 import { h, patch } from "./dom.js";
-import { ago, capital, count, gameLink, grouped, own, percent } from "./format.js";
-import { dismissButton } from "./game-header.js";
+import { ago, capital, count, gameLink, own, percent } from "./format.js";
+import { alertLink, reviewLink, toneOf } from "./kinds.js";
 import { verdictLine, verdictTiles } from "./verdict.js";
-import { alertLink, empty, meter, statusBadge } from "./widgets.js";
+import { choices, empty, meter, searchBox, statusBadge } from "./widgets.js";
 
 const PAGE = 250;
 const FILTERS = { all: "All", attention: "Need attention", live: "Live", ended: "Ended" };
-// Kept between visits, so that going back from a game returns to the same list.
-const query = { q: "", show: "all", limit: PAGE };
 
-export function gamesPage(source, signal) {
-  const [tiles, filters, list, foot] = [
-    h("div.tiles"),
-    h("div.filters", { role: "group", "aria-label": "Show" }),
-    h("ol.games"),
-    h("div"),
-  ];
-  const search = h("input.search", {
-    type: "search",
-    value: query.q,
-    placeholder: "Search games and players",
-    "aria-label": "Search games and players",
-    "aria-keyshortcuts": "/",
-    oninput: () => ask({ q: search.value.trim(), limit: PAGE }),
-  });
+export function gamesPage(source, signal, place) {
+  const query = {
+    q: place.query.get("q") ?? "",
+    show: own(FILTERS, place.query.get("show")) ? place.query.get("show") : "all",
+    limit: place.memory.limit ?? PAGE,
+  };
+  const [tiles, list, foot] = [h("div.tiles"), h("ol.games"), h("div")];
+  const filters = h("div.filters", { role: "group", "aria-label": "Show" });
+  const search = searchBox("Search games and players", query.q, (q) => ask({ q, limit: PAGE }));
   const columns = h(
     "div.game-row.columns",
     { "aria-hidden": true },
@@ -35,11 +27,12 @@ export function gamesPage(source, signal) {
     source.live && h("small.seen", "Last event"),
   );
   let watch;
-  let pointerMovedAt = -Infinity;
   let order = new Map();
 
   function ask(change) {
     Object.assign(query, change);
+    place.setQuery({ q: query.q, show: query.show !== "all" && query.show });
+    place.remember({ limit: query.limit });
     order = new Map();
     watch?.abort();
     watch = new AbortController();
@@ -47,19 +40,16 @@ export function gamesPage(source, signal) {
   }
 
   function draw({ games, counts, now, verdict }) {
-    // Rows hold their places while the pointer moves among them, so that a click lands where it was aimed.
-    const place = (game) => order.get(game.game) ?? order.size;
-    if (performance.now() - pointerMovedAt < 2000) games = games.toSorted((a, b) => place(a) - place(b));
+    // Rows hold their places under the pointer, so that a click lands where it was aimed.
+    const rank = (game) => order.get(game.game) ?? order.size;
+    if (list.matches(":hover")) games = games.toSorted((a, b) => rank(a) - rank(b));
     order = new Map(games.map((game, index) => [game.game, index]));
-    const filter = ([show, label]) =>
-      h(
-        "button",
-        { "aria-pressed": show === query.show, onclick: () => ask({ show, limit: PAGE }) },
-        show === "live" && !source.live ? "Unfinished" : label,
-        h("span.count", grouped(counts[show])),
-      );
+    const filter = ([show, label]) => [show, show === "live" && !source.live ? "Unfinished" : label, counts[show]];
     patch(tiles, verdict && verdictTiles(verdict));
-    patch(filters, Object.entries(FILTERS).map(filter));
+    patch(
+      filters,
+      choices(Object.entries(FILTERS).map(filter), query.show, (show) => ask({ show, limit: PAGE })),
+    );
     columns.hidden = games.length === 0;
     patch(
       list,
@@ -73,11 +63,11 @@ export function gamesPage(source, signal) {
     );
   }
 
-  list.onpointermove = () => (pointerMovedAt = performance.now());
   ask({});
   const element = h(
     "div.page",
     h("h1", source.title ?? "Games"),
+    source.notices?.(),
     tiles,
     h("div.toolbar", filters, search),
     h("div.card", { class: !source.live && "still" }, columns, list, foot),
@@ -87,11 +77,20 @@ export function gamesPage(source, signal) {
 
 function row(source, game, now) {
   const [alert] = game.alerts;
-  const phase = !game.ended && game.phase && `${game.phase} ${game.day}`;
-  const facts = [capital(game.kind), phase, count(game.players.length, "player"), count(game.messages, "line")];
+  const over = game.ended || game.expired;
+  const facts = [
+    game.community,
+    capital(game.kind),
+    !over && game.phase_title,
+    count(game.players.length, "player"),
+    count(game.messages, "line"),
+  ];
+  const quiet = game.private > 0 && !game.messages && "No public message yet, only private events";
+  const verdict =
+    game.verdict && h("small", game.trained_on ? "The model was trained on it" : verdictLine(game.verdict));
   return h(
     "li.game-row",
-    { key: game.game, class: alert && `needs-${alert.kind}` },
+    { key: game.game, "data-tone": alert && toneOf(alert.kind) },
     h(
       "div.name",
       h("div", h("a.clip", { href: gameLink(game.game) }, game.game), statusBadge(game, source.live)),
@@ -100,24 +99,20 @@ function row(source, game, now) {
     h(
       "div.why",
       alert
-        ? [alertLink(game, alert), game.alerts.length > 1 && h("small", `+${game.alerts.length - 1}`)]
-        : h("small.clip", calm(game, now)),
+        ? [alertLink(alert), game.open_alerts > 1 && h("small", `+${game.open_alerts - 1}`)]
+        : h("small.clip", quiet),
     ),
-    h("div.suspect", game.ended ? game.verdict && h("small", verdictLine(game.verdict)) : suspect(game)),
+    h("div.suspect", game.ended ? verdict : suspect(game)),
     h("small.seen", source.live && ago(game.updated_at, now)),
-    h("div.do", source.live && alert && dismissButton(source, game)),
+    h("div.do", source.live && alert && reviewLink(alert)),
   );
 }
 
-function calm(game, now) {
-  if (game.dismissed_at) return `✓ Dismissed ${ago(game.dismissed_at, now)}`;
-  return game.private > 0 && !game.messages && "No public message yet, only private events";
-}
-
 function suspect(game) {
-  const [top] = Object.entries(game.suspicion ?? {}).sort((a, b) => b[1] - a[1]);
-  if (!top) return null;
+  const [top, second] = Object.entries(game.suspicion ?? {}).sort((a, b) => b[1] - a[1]);
+  if (!second) return null;
   const [player, score] = top;
+  if (percent(score) === percent(second[1])) return h("small", "No clear suspect");
   return [
     h("span.clip", { title: "Top suspect" }, own(game.names, player) ?? player),
     meter(score, score >= 0.5 && "high"),

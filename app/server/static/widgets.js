@@ -1,7 +1,7 @@
 // Small parts that several views share.
 
 import { h } from "./dom.js";
-import { capital, gameLink, own, percent } from "./format.js";
+import { capital, folded, grouped } from "./format.js";
 
 export const meter = (share, kind) =>
   h("span.meter", { class: kind, style: { "--share": share }, "aria-hidden": true });
@@ -9,40 +9,64 @@ export const empty = (title, ...more) => h("div.empty", h("strong", title), more
 export const tile = (label, value, note) => h("div.tile", h("span", label), h("strong", value), h("small", note));
 export const cardHead = (title, ...more) => h("header.card-head", h("h2", title), more);
 
-export const playerColour = (seat) => (seat == null ? "var(--faint)" : `var(--player-${seat % 10})`);
+/** How many seats have a colour of the theme's. Later ones are darker or paler, a golden angle of hue apart. */
+export const PLAIN_SEATS = 10;
 
-export function avatar(timeline, player) {
-  const initial = [...timeline.name(player)][0] ?? "?";
-  return h(
-    "span.avatar",
-    { style: { "--colour": playerColour(timeline.seats.get(player)) }, "aria-hidden": true },
-    initial,
-  );
+export function playerColour(seat) {
+  if (seat == null) return "var(--faint)";
+  if (seat < PLAIN_SEATS) return `var(--player-${seat})`;
+  const hue = (seat * 137.508) % 360;
+  return `light-dark(oklch(0.38 0.11 ${hue}), oklch(0.9 0.09 ${hue}))`;
 }
 
-export function teamBadge(team) {
-  return team && h("span.chip", { class: team === "wolf" ? "danger" : "" }, team === "wolf" ? "◆ Wolf" : capital(team));
+export const avatar = (name, seat) =>
+  h("span.avatar", { style: { "--colour": playerColour(seat) }, "aria-hidden": true }, [...name][0] ?? "?");
+
+export function teamBadge(team, role) {
+  if (!team && !role) return null;
+  const title = [role, team].filter(Boolean).join(", ");
+  return h("span.chip", { class: team === "wolf" && "danger", title }, team === "wolf" && "◆ ", capital(role || team));
+}
+
+/** The text, with each place marked where one of `queries` is found, whatever its case and accents. */
+export function highlighted(text, ...queries) {
+  const sought = queries.map((query) => folded(query ?? "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).filter(Boolean);
+  if (sought.length === 0) return text;
+  const letters = [...text];
+  const plain = letters.map(folded);
+  // Folding changes lengths, so each folded unit remembers its letter.
+  const origins = plain.flatMap((letter, index) => Array(letter.length).fill(index));
+  const parts = [];
+  let done = 0;
+  for (const { index, 0: found } of plain.join("").matchAll(new RegExp(sought.join("|"), "g"))) {
+    const [from, to] = [origins[index], origins[index + found.length] ?? letters.length];
+    parts.push(letters.slice(done, from).join(""), h("mark", letters.slice(from, to).join("")));
+    done = to;
+  }
+  return [parts, letters.slice(done).join("")];
 }
 
 export function statusBadge(game, live) {
   if (game.ended) return h("span.chip", "Ended");
+  if (game.expired) return h("span.chip", { title: "It went idle without ending" }, "Expired");
   return live ? h("span.chip.good", "● Live") : h("span.chip", "Unfinished");
 }
 
-/** Why a game needs attention, as a link to the line. */
-export function alertLink(game, alert) {
-  const name = own(game.names, alert.player) ?? alert.player ?? "Anonymous";
-  const [kind, label, detail] = {
-    rude: ["danger", "! Rude", [h("b", name), " ", h("q", alert.text)]],
-    rise: ["warning", "▲ Suspicion", [h("b", name), ` rose from ${percent(alert.before)} to ${percent(alert.value)}`]],
-    private: ["warning", "? All private", "No message is public. If the channel is, list it in game_start.public."],
-  }[alert.kind];
-  return h(
-    "a.alert",
-    { href: gameLink(game.game, alert.n) },
-    h("span.chip", { class: kind }, label),
-    h("span.clip", detail),
+/** Buttons of which one is pressed. Each choice is `[value, label, count]`. */
+export const choices = (all, chosen, choose) =>
+  all.map(([value, label, number]) =>
+    h(
+      "button",
+      { "aria-pressed": value === chosen, onclick: () => choose(value) },
+      label,
+      number != null && h("span.count", grouped(number)),
+    ),
   );
+
+/** A box that calls `changed` with its text as it is typed. The "/" key goes to the page's first. */
+export function searchBox(label, value, changed) {
+  const props = { type: "search", value, placeholder: label, "aria-label": label };
+  return h("input.search", { ...props, oninput: ({ target }) => changed(target.value.trim()) });
 }
 
 export function table(headings, rows) {
