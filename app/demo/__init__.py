@@ -13,7 +13,15 @@ from ...streams.sqlite.runtime import Arrival, Runtime, Unavailable
 
 GAMES = Path(__file__).parent / "games"
 # How much of each game has been played when the demo opens, so that there is something to look at.
-_HEAD_STARTS = {"millbrook": 0.62, "harbour": 0.45, "lantern": 0.15, "orchard": 1.0, "bistro": 1.0, "diner": 0.3}
+_HEAD_STARTS = {
+    "millbrook": 0.62,
+    "harbour": 0.45,
+    "lantern": 0.15,
+    "orchard": 1.0,
+    "bistro": 1.0,
+    "diner": 0.7,
+    "lobby": 0.65,
+}
 _BREAK_SECONDS = 30
 
 
