@@ -12,7 +12,18 @@ import msgspec
 from .events import Absent, RoleSetup, Setup, Team
 
 Trait = Literal[
-    "plain", "investigates", "partners", "single", "stacks", "changes", "misleads", "disguised", "swaps", "everyday"
+    "plain",  # it has no power
+    "classic",  # the simplest games have it
+    "single",  # a game seldom has two
+    "investigates",  # it learns players' teams
+    "indirect",  # its results only hint at a team
+    "partners",  # it knows who else has it
+    "stacks",  # it comes on top of another role
+    "changes",  # it becomes another role
+    "disguised",  # checks on it come out wrong
+    "misleads",  # it can make any check come out wrong
+    "swaps",  # it moves roles between players
+    "everyday",  # its name is also an ordinary word
 ]
 TOWN = "town"
 """What a claim to the village alone is called."""
@@ -30,12 +41,6 @@ class Role:
     name: str
     team: Team
     traits: frozenset[Trait]
-    """
-    plain: it has no power. investigates: it learns players' teams. partners: it knows who else has it.
-    single: a game seldom has two. stacks: it comes on top of another role. changes: it becomes another role.
-    disguised: checks on it come out wrong. misleads: it can make any check come out wrong.
-    swaps: it moves roles between players. everyday: its name is also an ordinary word.
-    """
     spellings: tuple[str, ...]
     deeds: tuple[str, ...] = ()
     """Verbs for what it alone can do."""

@@ -18,7 +18,9 @@ from .contradictions import Clash, excludes, exposed_by
 from .grammar import grammar, setup_words
 from .kernel import READING_FIELDS, ROOM_FIELDS, SEAT_FIELDS, Weights, read_line
 from .moves_kernel import ACCUSATION, CLASSES, CUE_COUNT, CUE_VALUES, CUES
+from .rates import SETTINGS, Rates, setting_of, stored_counts
 from .reading_kernel import ANY_ROLE, NO_ROLE, TEAM_ALONE
+from .reasoning import claim_odds
 from .testimony import Testimonies, Testimony
 
 NETWORK_PART = "moves.npz"
@@ -37,12 +39,17 @@ class Claims(Component[Weights]):
     skips_quotes = True
     reading_fields = READING_FIELDS
 
+    def __init__(self, weights: Weights, rates: list[Rates]) -> None:
+        super().__init__(weights)
+        self.rates = rates
+        """By setting."""
+
     @classmethod
     def load(cls, model: Model) -> Self:
         stored = aligned(model.arrays(NETWORK_PART), NETWORK_PART, cls.features)
         shapes = {"cues": (CUE_COUNT, CUE_VALUES, CLASSES), "thresholds": (2,)}
         network, arrays = read_network(stored, NETWORK_PART, CLASSES, **shapes)
-        return cls(Weights(grammar(), network, *arrays))
+        return cls(Weights(grammar(), network, *arrays), list(map(Rates.of, stored_counts(model))))
 
     @classmethod
     def owns(cls, part: str) -> bool:
@@ -79,7 +86,7 @@ class Claims(Component[Weights]):
             analysis.retracted_role = said.role
             said.retract()
         said.town |= reading.claimed == TEAM_ALONE
-        changed = _take_claim(said, role, n, testimonies) + _take_results(said, results, n)
+        changed = _take_claim(said, role, reading, n, testimonies) + _take_results(said, results, n)
         if before != (said.role, said.town, tuple(said.checks.values())):
             own = [Clash("changed_claim", [seat], [*changed, n])] if changed else []
             self._conclude(table, own + exposed_by(n, testimonies), analysis)
@@ -134,10 +141,13 @@ class Claims(Component[Weights]):
                 Contradiction(kind, [players[seat] for seat in involved], sorted(set(because)))
                 for kind, involved, because in clashes
             ]
-        kinds = [0] * len(players)
+        kinds, odds = [0] * len(players), [0.0] * len(players)
         for seat, said in testimonies.seats.items():
             kinds[seat] = said.kind(testimonies.roles)
-        seats["claim_kind"] = kinds
+        rates = self.rates[setting_of(testimonies)]
+        for seat, value in claim_odds(testimonies, rates, len(players), table.wolves).items():
+            odds[seat] = value
+        seats["claim_kind"], seats["claim_odds"] = kinds, odds
 
 
 def take_setup(table: GameTable, start: events.GameStart, n: int) -> None:
@@ -161,15 +171,19 @@ def _disowns(disowned: int, standing: str, testimonies: Testimonies) -> bool:
     return disowned == ANY_ROLE or (disowned >= 0 and roles.all[disowned] == roles.named(standing))
 
 
-def _take_claim(said: Testimony, role: Role | None, n: int, testimonies: Testimonies) -> list[int]:
-    """Returns the `n` of an earlier claim that this one contradicts, if any."""
+def _take_claim(said: Testimony, role: Role | None, reading: Any, n: int, testimonies: Testimonies) -> list[int]:
+    """Returns the `n` of an earlier claim that this one plainly contradicts, if any."""
     earlier = testimonies.roles.named(said.role) if said.role else None
     if role is None or role == earlier:
         return []
-    contradicted = [said.claimed_at] if earlier and excludes(earlier, role) else []
-    if contradicted:
+    contradicted = []
+    if earlier and excludes(earlier, role):
+        # Giving up a wolf's role only ends a joke. Among many roles, villagers often hide theirs, or feign one as bait.
+        feint = "plain" in earlier.traits | role.traits and SETTINGS[setting_of(testimonies)] != "plain"
+        if said.plainly and reading.short and earlier.team == "village" and not feint:
+            contradicted.append(said.claimed_at)
         said.retract()
-    said.role, said.claimed_at = role.name, n
+    said.role, said.claimed_at, said.plainly, said.limited = role.name, n, reading.short, reading.limited
     return contradicted
 
 

@@ -43,17 +43,25 @@ def _over_roles(testimonies: Testimonies) -> Iterator[Clash]:
             yield Clash("counter_claim", claimants, [*shown, *(said[seat].claimed_at for seat in claimants)])
 
 
+def _rules_out_a_wolf_result(claim: str | None, testimonies: Testimonies) -> bool:
+    role = testimonies.roles.named(claim) if claim else None
+    return role is not None and role.team == "village" and "disguised" not in role.traits
+
+
 def _over_checks(testimonies: Testimonies) -> Iterator[Clash]:
     said = testimonies.seats
     # By target and result, the latest to report it.
     latest: dict[int, dict[bool, tuple[int, int]]] = defaultdict(dict)
     for seat, testimony in said.items():
-        for target, report in testimony.checks.items():
-            shown = said.get(target)
-            if shown is None or shown.shown_team is None:
+        claimed = testimonies.roles.named(testimony.role) if testimony.role else None
+        for target, report in () if claimed and "indirect" in claimed.traits else testimony.checks.items():
+            other = said.get(target)
+            if other is None or other.shown_team is None:
                 latest[target][report.wolf] = max((report.n, seat), latest[target].get(report.wolf, (0, 0)))
-            elif shown.shown_team == ("village" if report.wolf else "wolf") and not testimonies.disguised(target):
-                yield Clash("false_check", [seat], [report.n, shown.shown_at])
+                if report.wolf and other and _rules_out_a_wolf_result(other.role, testimonies):
+                    yield Clash("false_check", [seat, target], [report.n, other.claimed_at])
+            elif other.shown_team == ("village" if report.wolf else "wolf") and not testimonies.disguised(target):
+                yield Clash("false_check", [seat], [report.n, other.shown_at])
     for results in latest.values():
         if len(results) == 2:
             reports = sorted(results.values())

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.compiled import kernel
-from .symbol_kernel import ASK, COMPOUND, CONDITION, EDGE, NAME, PAUSE, SHARED, SINGULAR, SYMBOL, WHAT
+from .symbol_kernel import ASK, COMPOUND, CONDITION, EDGE, HEDGE, NAME, PAUSE, SHARED, SINGULAR, SYMBOL, WHAT
 
 MEANINGS = (
     *(
@@ -109,7 +109,8 @@ def find(grammar: Grammar, symbols: np.ndarray, found: np.ndarray) -> tuple[int,
         if meaning <= JUDGEMENT:
             if not following & (COMPOUND | (CONDITION if meaning >= FLAT else 0)):
                 finding = found[count * FINDING_WIDTH :]
-                finding[MEANING] = JUDGEMENT if meaning == FLAT and index in (denied, guessed) else meaning
+                opinion = index in (denied, guessed) or following & HEDGE != 0
+                finding[MEANING] = JUDGEMENT if meaning == FLAT and opinion else meaning
                 finding[START], finding[END], finding[DENIED] = index, end, index == denied
                 count += 1
         else:

@@ -34,7 +34,7 @@ from .symbol_kernel import (
     GAP,
     GOOD,
     HE,
-    MASON,
+    LIMIT,
     MOCKING,
     NAME,
     NOT,
@@ -57,6 +57,8 @@ READING_FIELDS: list[tuple[Any, ...]] = [
     ("found_village", "<i2", (MOST_NAMED,)),
     ("claimed", "<i2"),  # a role's number, NO_ROLE or TEAM_ALONE
     ("disowned", "<i2"),  # a role's number, NO_ROLE or ANY_ROLE
+    ("limited", "?"),  # the claim is to a weakened form of the role
+    ("short", "?"),
     ("blames", "?"),  # a finding calls someone bad, even if whom cannot be told
 ]
 SHORT_LINE = 40
@@ -128,17 +130,18 @@ def _gist(grammar: Grammar, symbols: np.ndarray, finding: np.ndarray) -> tuple[b
 
 
 @kernel
-def _in_earnest(grammar: Grammar, symbols: np.ndarray) -> bool:
-    for index in range(min(len(symbols), SHORT_LINE)):
-        if traits_at(grammar, symbols, index) & MOCKING:
-            return False
-    return len(symbols) <= SHORT_LINE
+def _has(grammar: Grammar, symbols: np.ndarray, trait: int) -> bool:
+    found = 0
+    for index in range(len(symbols)):
+        found |= traits_at(grammar, symbols, index)
+    return found & trait != 0
 
 
 @kernel
 def read_claims(grammar: Grammar, symbols: np.ndarray, found: np.ndarray, has_role: bool, reading: Any) -> int:
     """Notes what the speaker says that they are. Returns where they claim a role that investigates, or -1."""
     reading["claimed"] = reading["disowned"] = NO_ROLE
+    reading["short"] = len(symbols) <= SHORT_LINE
     investigator = -1
     for first in range(0, len(found), FINDING_WIDTH):
         finding = found[first:]
@@ -162,9 +165,10 @@ def read_claims(grammar: Grammar, symbols: np.ndarray, found: np.ndarray, has_ro
             reading["disowned"] = carried(role) if role else ANY_ROLE
             if role and reading["claimed"] == carried(role):
                 reading["claimed"], investigator = NO_ROLE, -1
-        elif meaning != CONFESSION or _in_earnest(grammar, symbols):
+        elif meaning != CONFESSION or (reading["short"] and not _has(grammar, symbols, MOCKING)):
             reading["claimed"] = carried(role)
-            investigator = finding[END] if role & SYMBOL in (SEER, MASON) else -1
+            reading["limited"] = _has(grammar, symbols[finding[START] : finding[END] - 1], LIMIT)
+            investigator = finding[END] if role & SYMBOL == SEER else -1
     return investigator
 
 

@@ -12,11 +12,13 @@ BUILT_IN = ("other", "stop", "name", "me", "owns", "number", "deed", "plain", "p
 OTHER, STOP, NAME, ME, OWNS, NUMERAL, ACT, PLAIN, POWER, SEER, MASON, WOLF, ROGUE = range(len(BUILT_IN))
 TRAITS = (
     *("bad", "good", "not", "you", "he", "edge", "ask", "gap", "pause", "what"),
-    *("singular", "compound", "condition", "calling", "article", "mocking", "shared"),
+    *("singular", "compound", "condition", "calling", "article", "mocking", "shared", "limit", "hedge"),
 )
 """The classes of the grammar that the kernels ask about."""
 BAD, GOOD, NOT, YOU, HE, EDGE, ASK, GAP, PAUSE, WHAT = (1 << bit for bit in range(10))
-SINGULAR, COMPOUND, CONDITION, CALLING, ARTICLE, MOCKING, SHARED = (1 << bit for bit in range(10, len(TRAITS)))
+SINGULAR, COMPOUND, CONDITION, CALLING, ARTICLE, MOCKING, SHARED, LIMIT, HEDGE = (
+    1 << bit for bit in range(10, len(TRAITS))
+)
 
 # A word's entry is its symbol; then a contraction's second symbol, or its symbol as a role; then the role's number + 1.
 SECOND_SHIFT, ROLE_SHIFT = 10, 20

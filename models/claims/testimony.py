@@ -1,12 +1,15 @@
 """What each player has claimed and reported, and what they have been shown to be."""
 
+import re
+
 from msgspec import Struct
 
 from ...schemas.events import Team
 from ...schemas.roles import Role, Roles, roles_in
 from .kernel import KINDS
 
-_NONE, _TOWN, _VILLAGER, _POWER, _INVESTIGATOR, _WOLF, _NEUTRAL = range(len(KINDS))
+_NONE, _TOWN, VILLAGER, _POWER, INVESTIGATOR, _WOLF, _NEUTRAL = range(len(KINDS))
+_LIMITS = re.compile(r"shot|night|\bday|backup|compulsive", re.IGNORECASE)
 MOST_CHECKS = 12
 """Per seat. A newer one pushes out the oldest."""
 
@@ -20,6 +23,10 @@ class Testimony(Struct, omit_defaults=True):
     role: str | None = None
     """The standing claim."""
     claimed_at: int = 0
+    plainly: bool = False
+    """It was made in a short line, where it is seldom misread."""
+    limited: bool = False
+    """It is to a weakened form, such as a one-shot doctor, of which a game can have several."""
     town: bool = False
     """They have claimed the village, with or without a role."""
     recanted: bool = False
@@ -37,7 +44,7 @@ class Testimony(Struct, omit_defaults=True):
             return _TOWN if self.town else _NONE
         if role.team != "village":
             return _WOLF if role.team == "wolf" else _NEUTRAL
-        return _VILLAGER if "plain" in role.traits else _INVESTIGATOR if "investigates" in role.traits else _POWER
+        return VILLAGER if "plain" in role.traits else INVESTIGATOR if "investigates" in role.traits else _POWER
 
     def report(self, target: int, wolf: bool, n: int) -> None:
         self.checks.pop(target, None)
@@ -77,10 +84,13 @@ class Testimonies(Struct, omit_defaults=True):
         contests: dict[Role, tuple[list[int], list[int]]] = {}
         for seat, said in self.seats.items():
             role = roles.named(said.role) if said.role else None
-            if role and said.shown_team in (None, role.team) and not self.shown_roles(seat):
+            open_to_doubt = role and said.shown_team in (None, role.team) and not self.shown_roles(seat)
+            if role and open_to_doubt and (role.listed or not said.limited):
                 contests.setdefault(role, ([], []))[0].append(seat)
         for seat in self.seats if contests else ():
             for role in self.shown_roles(seat):
-                if role in contests and self.seats[seat].shown_team == role.team:
+                shown = self.seats[seat]
+                full = role.listed or not _LIMITS.search(shown.shown_role or "")
+                if role in contests and shown.shown_team == role.team and full:
                     contests[role][1].append(seat)
         return contests
