@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import islice
 from sqlite3 import Connection
 
@@ -12,6 +11,7 @@ from .queries import Where, in_communities_of, own_games, visible_to
 from .words import fold
 
 _NAMES_SHOWN = 50
+_MOST_SORTED = 2000
 
 
 class Offences:
@@ -32,25 +32,37 @@ class Offences:
 
 def listing(db: Connection, viewer: Viewer, query: str, community: str | None, limit: int, offset: int) -> AccountList:
     """The accounts whose id or any name holds `query`, or with none, those with offences."""
-    where, words = in_communities_of(viewer).given(community=community), fold(query).strip()
-    if words:
-        where.add("instr(words, ?)", words)
-        tables = "names LEFT JOIN offenders USING (account, community)"
-        select = f"SELECT account, community FROM {tables} WHERE {where} GROUP BY account, community"
-    else:
-        select = f"SELECT account, community FROM offenders INDEXED BY offenders_in_order WHERE {where}"
-    offences = Offences(db, viewer)
+    words, offences = fold(query).strip(), Offences(db, viewer)
 
-    def summaries(rows: Iterator[tuple[str, str]]) -> Iterator[AccountSummary]:
-        for account, community in rows:
-            found = summary(db, viewer, account, community, offences)
+    def summaries() -> Iterator[AccountSummary]:
+        for account, its_community in _candidates(db, viewer, words, community):
+            found = summary(db, viewer, account, its_community, offences)
             if found and (any(words in fold(it) for it in (account, *found.names)) if words else found.offences):
                 yield found
 
-    with closing(db.execute(f"{select} ORDER BY offences DESC, account, community", where.values)) as rows:
-        found = list(islice(summaries(rows), offset, offset + limit + 1))
+    found = list(islice(summaries(), offset, offset + limit + 1))
     shown = sorted(found[:limit], key=lambda it: -it.offences)
     return AccountList(shown, offset + limit if len(found) > limit else None)
+
+
+def _candidates(db: Connection, viewer: Viewer, words: str, community: str | None) -> Iterator[tuple[str, str]]:
+    """By offences. A few matches are sorted, and where there are many, the worst offenders are among the first tried."""
+    where = in_communities_of(viewer).given(community=community)
+    worst_first = f"SELECT account, community FROM offenders AS it INDEXED BY offenders_in_order WHERE {where}"
+    order = "ORDER BY offences DESC, account, community"
+    if not words:
+        yield from db.execute(f"{worst_first} {order}", where.values)
+        return
+    values = [*where.values, words]
+    matching = f"SELECT DISTINCT account, community FROM names WHERE {where} AND instr(words, ?)"
+    joined = "SELECT account, community, offences FROM ({}) LEFT JOIN offenders USING (account, community)"
+    few = db.execute(f"{joined.format(f'{matching} LIMIT {_MOST_SORTED}')} {order}", values).fetchall()
+    if len(few) < _MOST_SORTED:
+        yield from (row[:2] for row in few)
+        return
+    named = "SELECT 1 FROM names WHERE account = it.account AND community = it.community AND instr(words, ?)"
+    yield from db.execute(f"{worst_first} AND EXISTS ({named}) {order}", values)
+    yield from (row[:2] for row in db.execute(f"{joined.format(matching)} WHERE offences IS NULL", values))
 
 
 def summary(
