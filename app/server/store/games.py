@@ -25,16 +25,18 @@ def listing(db: Connection, viewer: Viewer, idle: float, search: str, show: str,
     """A game that has been quiet for `idle` seconds has expired."""
     now = time.time()
     tests = {name: test.format(active_since=now - idle) for name, test in FILTERS.items()}
-    where = visible_to(viewer).add("instr(words, ?)", fold(search).strip())
-    source = "FROM games INDEXED BY games_in_order WHERE"
-    counts = ", ".join(f"count(CASE WHEN {test} THEN 1 END)" for test in tests.values())
-    counted = db.execute(f"SELECT {counts} {source} {where}", where.values).fetchone()
+    where = visible_to(viewer)
+    if words := fold(search).strip():
+        where.add("instr(words, ?)", words)
+    # Counted apart, so that each reads only an index or the few games that have not ended.
+    total, attention = db.execute(f"SELECT count(*), count(attention) FROM games WHERE {where}", where.values).fetchone()
+    (live,) = db.execute(f"SELECT count(*) FROM games WHERE {tests['live']} AND {where}", where.values).fetchone()
     rows = db.execute(
-        f"""SELECT summary, attention {source} {where} AND {tests[show]}
+        f"""SELECT summary, attention FROM games WHERE {where} AND {tests[show]}
         ORDER BY attention DESC, ended, started_at DESC, game LIMIT ? OFFSET ?""",
         (*where.values, limit, offset),
     )
-    return GameList([_shown(db, idle, *row) for row in rows], GameCounts(*counted), now)
+    return GameList([_shown(db, idle, *row) for row in rows], GameCounts(total, attention, live, total - live), now)
 
 
 def one(db: Connection, viewer: Viewer, idle: float, game: str) -> GameSummary | None:

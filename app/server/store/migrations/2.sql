@@ -18,6 +18,7 @@ CREATE TABLE games (
     summary BLOB NOT NULL
 );
 CREATE INDEX games_in_order ON games (attention DESC, ended, started_at DESC, game, community, words);
+CREATE INDEX games_running ON games (started_at) WHERE NOT ended;
 
 -- Who `player` was from prediction `since` on. `holder` counts the seat's substitutes.
 CREATE TABLE appearances (
