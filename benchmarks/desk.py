@@ -55,8 +55,8 @@ def fill(data: Path, games: int) -> None:
     with store.database.blocking_transaction() as db:
         for predictions in _predictions(games):
             store.record(db, predictions)
-        while search.backlog(db):
-            search.index_more(db)
+        while search.index_more(db):
+            pass
         limited = Moderator(
             "limited", moderators.token_hash(_LIMITED_TOKEN), False, tuple(_COMMUNITIES[::10]), ("user0",)
         )

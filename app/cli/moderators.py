@@ -103,6 +103,7 @@ def _change(change: Change, data: Path, kafka: KafkaSettings | None, create: boo
             )
         if not create:
             raise Failure(f"{data} is not a server's folder; give the --data of `tellstream serve`, or --kafka")
+        click.echo(f"Making a new data folder, {data}. The token works only on a server that uses it.", err=True)
     with storage_failures(), beside_server(data / HISTORY_FILE, MIGRATIONS) as db:
         present = {it.name: it for it in moderators.everyone(db) if it.token_hash}
         if changed := change(present):

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 OLDEST_SQLITE = (3, 26)
+# A batch over many games changes hundreds of pages. By default they would not stay cached, and be copied after each.
+_WRITER_SETTINGS = "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 4000"
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -99,6 +101,7 @@ class Database:
         self._claim = _claim(path)
         self.writer = connect(path, migrations)
         """Use it only inside `transaction`."""
+        self.writer.executescript(_WRITER_SETTINGS)
         self.reader = connect(path)
         """For short reads of what is committed."""
         self.trouble: str | None = None

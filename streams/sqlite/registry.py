@@ -45,6 +45,7 @@ class FolderRegistry(ModelRegistry):
         self._path = folder / MODELS_FILE
         self._connection = connect(self._path, [_SCHEMA])
         self.table = _Table(self._connection)
+        self._data_version: int | None = None
         super().__init__(self.table)
 
     @contextmanager
@@ -55,6 +56,12 @@ class FolderRegistry(ModelRegistry):
                 yield
         except sqlite3.OperationalError as error:
             raise StorageError(f"{self._path} cannot be written: {error}") from None
+
+    def has_changed(self) -> bool:
+        """Whether another process has written to it since the last call. It costs far less than `serving`."""
+        (version,) = self._connection.execute("PRAGMA data_version").fetchone()
+        changed, self._data_version = version != self._data_version, version
+        return changed
 
     def close(self) -> None:
         self._connection.close()

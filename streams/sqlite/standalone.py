@@ -31,6 +31,7 @@ class Standalone(Runtime):
         self.registry = self._registry = FolderRegistry(folder)
         with self._registry.writing():
             self.model = self._registry.adopt(model)
+        self._serving: str | None = None
         self._expiry = expiry
         self._learner = LearnerProcess(folder, self.database, self._registry, self.metrics) if learn else None
         self._reset()
@@ -70,7 +71,9 @@ class Standalone(Runtime):
 
     async def _follow_registry(self) -> None:
         """New games get a promoted or rolled-back model from the moment that it is in the registry."""
-        if (version := self._registry.serving()) and version != self.model.version:
+        if self._registry.has_changed():
+            self._serving = self._registry.serving()
+        if (version := self._serving) and version != self.model.version:
             engine = await asyncio.to_thread(lambda: self._registry.get(version).derived(Engine))
             self.model = self._analyzer.model = engine.model
             log.info("New games now get model %s", version)

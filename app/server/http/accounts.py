@@ -16,6 +16,8 @@ from .call import Call, Refusal, found, json_reply
 _LISTED = 200
 _NAMES_FOUND = 20
 _LONGEST_QUERY = 500
+# An entry must fit one Kafka record.
+_GAMES_AN_ENTRY = 2000
 
 
 async def list_accounts(call: Call) -> web.Response:
@@ -32,8 +34,7 @@ async def get_account(call: Call) -> web.Response:
 async def erase_account(call: Call) -> web.Response:
     account = call.subject("account")
     community = _community(call, await call.read(journal.erasable_in, account))
-    erasure = await call.read(_erasure, account, community)
-    await call.runtime.journal([JournalEntry.of(erasure)])
+    await call.runtime.journal(await call.read(_erasure, account, community))
     await call.store.purge()
     return web.Response(status=204)
 
@@ -82,9 +83,10 @@ def _account(db: Connection, viewer: Viewer, account: str, community: str) -> Ac
     )
 
 
-def _erasure(db: Connection, viewer: Viewer, account: str, community: str) -> AuditEntry:
+def _erasure(db: Connection, viewer: Viewer, account: str, community: str) -> list[JournalEntry]:
     changed = journal.games_to_erase(db, account, community)
     # The workers' clocks stamp the predictions, and may be ahead of this one.
     at = max([time.time(), *(games.updated_at(db, game) for game in changed)])
-    erasure = AuditEntry(uuid.uuid4().hex, at, viewer.name, "erasure", community=community or None)
-    return msgspec.structs.replace(erasure, erased=fingerprint(account), games=changed)
+    erasure = AuditEntry("", at, viewer.name, "erasure", community=community or None, erased=fingerprint(account))
+    parts = [changed[start : start + _GAMES_AN_ENTRY] for start in range(0, len(changed) or 1, _GAMES_AN_ENTRY)]
+    return [JournalEntry.of(msgspec.structs.replace(erasure, id=uuid.uuid4().hex, games=part)) for part in parts]

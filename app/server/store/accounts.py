@@ -46,7 +46,7 @@ def listing(db: Connection, viewer: Viewer, query: str, community: str | None, l
 
 
 def _candidates(db: Connection, viewer: Viewer, words: str, community: str | None) -> Iterator[tuple[str, str]]:
-    """By offences. A few matches are sorted, and where there are many, the worst offenders are among the first tried."""
+    """By offences. A few matches are sorted. Where there are many, going down the offenders soon finds enough."""
     where = in_communities_of(viewer).given(community=community)
     worst_first = f"SELECT account, community FROM offenders AS it INDEXED BY offenders_in_order WHERE {where}"
     order = "ORDER BY offences DESC, account, community"

@@ -29,14 +29,14 @@ def listing(db: Connection, viewer: Viewer, idle: float, search: str, show: str,
     if words := fold(search).strip():
         where.add("instr(words, ?)", words)
     # Counted apart, so that each reads only an index or the few games that have not ended.
-    total, attention = db.execute(f"SELECT count(*), count(attention) FROM games WHERE {where}", where.values).fetchone()
+    every, alerted = db.execute(f"SELECT count(*), count(attention) FROM games WHERE {where}", where.values).fetchone()
     (live,) = db.execute(f"SELECT count(*) FROM games WHERE {tests['live']} AND {where}", where.values).fetchone()
     rows = db.execute(
         f"""SELECT summary, attention FROM games WHERE {where} AND {tests[show]}
         ORDER BY attention DESC, ended, started_at DESC, game LIMIT ? OFFSET ?""",
         (*where.values, limit, offset),
     )
-    return GameList([_shown(db, idle, *row) for row in rows], GameCounts(total, attention, live, total - live), now)
+    return GameList([_shown(db, idle, *row) for row in rows], GameCounts(every, alerted, live, every - live), now)
 
 
 def one(db: Connection, viewer: Viewer, idle: float, game: str) -> GameSummary | None:

@@ -15,6 +15,8 @@ from .redaction import redact
 from .summary import Appearance, Findings, Summary, decode_summary, encode_summary, summarise
 from .words import fold
 
+_MOST_WORD_CHARACTERS = 30_000
+
 
 class Recorded(NamedTuple):
     games: list[str]
@@ -101,6 +103,8 @@ class _Batch:
     def _save(self, change: _Change) -> list[Alert]:
         db, summary, found = self._db, change.summary, change.found
         ends = summary.view.ended and not change.was_ended
+        if found.appearances and not change.new:
+            found.appearances = _without_known(db, summary.game, found.appearances)
         if not (found.appearances or change.new or change.started_late or ends):
             update = "UPDATE games SET updated_at = ?, summary = ? WHERE game = ?"
             db.execute(update, (summary.updated_at, encode_summary(summary), summary.game))
@@ -110,8 +114,6 @@ class _Batch:
             summary.judge(lambda n: _body(db, summary.game, n) or b"")
         if ends or change.started_late:
             db.execute("DELETE FROM playing WHERE game = ?", (summary.game,))
-        if not change.new:
-            found.appearances = [it for it in found.appearances if it.identity != _identity(db, summary.game, it)]
         _store(db, summary, found)
         if change.started_late or erasure.concerns(db, summary, found.appearances):
             rebuild(db, summary.game)
@@ -137,7 +139,7 @@ def rebuild(db: Connection, game: str) -> None:
             revision += 1
             search.ask_for_purge(db)
         summary.revision = revision
-        for table in ("alerts", "appearances"):
+        for table in ("alerts", "appearances", "games"):
             db.execute(f"DELETE FROM {table} WHERE game = ?", (game,))
         _store(db, summary, found)
 
@@ -159,8 +161,7 @@ def _store(db: Connection, summary: Summary, found: Findings) -> None:
     rows = [(game, *it, community, fold(f"{it.name}\n{it.account or ''}")) for it in found.appearances]
     db.executemany("INSERT INTO appearances VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     _note_players(db, summary, found)
-    people = db.execute("SELECT player, name, account FROM appearances WHERE game = ?", (game,))
-    words = fold("\n".join(dict.fromkeys([game, *(word for person in people for word in person if word)])))
+    words = _words(db, game, found.appearances)
     verdict = summary.verdict and msgspec.json.encode(summary.verdict)
     times = (summary.started_at, summary.updated_at)
     db.execute(
@@ -171,6 +172,16 @@ def _store(db: Connection, summary: Summary, found: Findings) -> None:
     alerts.store(db, game, found)
 
 
+def _words(db: Connection, game: str, appearances: list[Appearance]) -> str:
+    """What the list of games is searched by. It has a limit, since a game can have any number of spectators."""
+    stored = db.execute("SELECT words FROM games WHERE game = ?", (game,)).fetchone()
+    words = stored[0] if stored else fold(game)
+    for word in (fold(word) for it in appearances for word in (it.player, it.name, it.account) if word):
+        if len(words) < _MOST_WORD_CHARACTERS and word not in words:
+            words += f"\n{word}"
+    return words
+
+
 def _note_players(db: Connection, summary: Summary, found: Findings) -> None:
     if not summary.view.ended:
         # Someone who spoke before a late start seemed to play, and may turn out to be the host.
@@ -179,9 +190,13 @@ def _note_players(db: Connection, summary: Summary, found: Findings) -> None:
         db.executemany("INSERT OR IGNORE INTO playing VALUES (?, ?)", rows)
 
 
-def _identity(db: Connection, game: str, appearance: Appearance) -> tuple[object, ...] | None:
-    query = "SELECT holder, name, account, plays FROM appearances WHERE game = ? AND player = ? ORDER BY since DESC"
-    return db.execute(f"{query} LIMIT 1", (game, appearance.player)).fetchone()
+def _without_known(db: Connection, game: str, appearances: list[Appearance]) -> list[Appearance]:
+    """A batch's first sight of someone is news only if it differs from the last one stored."""
+    query = """SELECT holder, name, account, plays FROM appearances WHERE game = ? AND player = ?
+        ORDER BY since DESC LIMIT 1"""
+    firsts = {it.player: it for it in reversed(appearances)}.values()
+    known = {it for it in firsts if it.identity == db.execute(query, (game, it.player)).fetchone()}
+    return [it for it in appearances if it not in known]
 
 
 def _is_deleted(db: Connection, row: Row, at: float) -> bool:

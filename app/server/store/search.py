@@ -1,7 +1,7 @@
 """The full-text index of chat. It is filled after the events are acknowledged, so that they never wait for it."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from sqlite3 import Connection
 
@@ -13,7 +13,7 @@ from .words import fold
 
 _INDEXED = "indexed"
 _PURGE_ASKED = "purge asked"
-STEP_ROWS = 1000
+_STEP_BYTES = 256 << 10
 _STEP_PAGES = 200
 _SHORTEST_PREFIX = 3
 _ROWS = "SELECT id, game, community, body FROM predictions CROSS JOIN games USING (game)"
@@ -40,16 +40,22 @@ def find(
     return list(Lines(db).read(row[1:] for row in rows[:limit])), rows[limit - 1][0] if len(rows) > limit else None
 
 
-def backlog(db: Connection) -> int:
-    """How many predictions are not indexed yet, at most."""
-    return max(0, db.execute("SELECT coalesce(max(id), 0) FROM predictions").fetchone()[0] - mark(db, _INDEXED))
+def progress(db: Connection) -> tuple[int, int]:
+    """The `id` of the last prediction that is indexed, and of the last that is stored."""
+    return mark(db, _INDEXED), db.execute("SELECT coalesce(max(id), 0) FROM predictions").fetchone()[0]
 
 
-def index_more(db: Connection) -> None:
-    rows = db.execute(f"{_ROWS} WHERE id > ? ORDER BY id LIMIT {STEP_ROWS}", (mark(db, _INDEXED),)).fetchall()
+def index_more(db: Connection) -> bool:
+    """One short step. False if there was nothing left."""
+    rows, size = [], 0
+    with closing(db.execute(f"{_ROWS} WHERE id > ? ORDER BY id", (mark(db, _INDEXED),))) as unindexed:
+        while size < _STEP_BYTES and (row := unindexed.fetchone()):
+            rows.append(row)
+            size += len(row[-1])
     if rows:
         _index(db, rows)
         set_mark(db, _INDEXED, rows[-1][0])
+    return bool(rows)
 
 
 def unindex(db: Connection, game: str) -> None:

@@ -69,9 +69,10 @@ class Store:
 
     async def index(self) -> None:
         """Brings the search index up to date, in steps between which events flow."""
-        for _ in range(0, search.backlog(self.database.reader), search.STEP_ROWS):
+        indexed, stored = search.progress(self.database.reader)
+        while indexed < stored:
             async with self.database.transaction() as db:
-                search.index_more(db)
+                indexed = search.progress(db)[0] if search.index_more(db) else stored
 
     async def purge(self) -> None:
         """Finishes erasures, and wipes their words and those of deleted games from the index and the log."""
@@ -116,12 +117,12 @@ class Store:
         self.metrics.webhooks_pending.set(await self.database.read(outbox.pending, self._subscribers))
 
     async def _keep_indexing(self) -> None:
-        behind = 0
+        stored = 0
         while True:
             await asyncio.sleep(1)
-            before, behind = behind, search.backlog(self.database.reader)
+            before, (indexed, stored) = stored, search.progress(self.database.reader)
             with suppress(StorageError):
-                if behind == before or behind > _MOST_UNINDEXED:
+                if stored == before or stored - indexed > _MOST_UNINDEXED:
                     await self.index()
                 await self.purge()
 

@@ -16,7 +16,6 @@ from ..alerts.rules import Cause, Rises, harms, may_harm
 from .redaction import Redaction
 
 _ALERT_CHARACTERS = 4000
-_INTRODUCING = frozenset({"message", "action", "join", "alias"})
 _STRANGER = Player()
 
 
@@ -104,7 +103,7 @@ class Summary(msgspec.Struct, omit_defaults=True):
         changes = view.take(row)
         if row.type == "game_start":
             self._meet(view.players, at, found)
-        elif changes and (row.type in _INTRODUCING or len(view.players) != people):
+        elif changes and (row.type in ("join", "alias") or len(view.players) != people or not view.fixed_roster):
             self._meet(changes.players, at, found)
         if row.player is not None and row.player not in view.players:
             self._meet((row.player,), at, found)

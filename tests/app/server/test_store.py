@@ -77,6 +77,15 @@ async def test_any_batching_stores_what_a_rebuild_from_the_predictions_does(desk
     assert await derived() == piecemeal
 
 
+async def test_any_number_of_spectators_can_be_found_and_the_games_row_stays_small(desk):
+    await record(desk, [prediction(0, type="game_start", player=None, text="", players=["a"])])
+    for first in range(1, 4001, 1000):
+        await record(desk, [prediction(n, player=f"{'spectator' * 5}{n}x") for n in range(first, first + 1000)])
+    assert len((await desk.get("/search?q=r4000x"))["accounts"]) == 1
+    assert len((await desk.get("/accounts?q=spectator&limit=1000&offset=3500"))["accounts"]) == 500
+    assert await desk.store.database.scan("SELECT length(words) + length(summary) < 40000 FROM games") == [(True,)]
+
+
 async def test_an_id_that_the_analyzer_has_forgotten_starts_a_new_history(desk):
     await submit(desk, [line("g", "ana", "hi")] * 3)
     (fresh,) = await submit(desk, [line("g", "bo", "new")], at=time.time() + 100 * DAY)
