@@ -41,7 +41,7 @@ export class Panels {
     else this.#evidence.hide();
     const showMore = () => ((this.#actions += ACTIONS_AT_ONCE), this.#redraw());
     if (kind === "restaurant") patch(this.#right, actions(view, state, this.#actions, showMore));
-    else if (!this.#right.hidden) patch(this.#right, this.#tabs(state));
+    else patch(this.#right, !this.#right.hidden && this.#tabs(state));
   }
 
   #tabs(state) {
