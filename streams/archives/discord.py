@@ -8,6 +8,7 @@ from msgspec import Struct
 from .conversation import Conversation
 from .json_walk import JsonWalk
 from .order import oldest_first
+from .parts import is_part
 from .people import Accounts, quoted
 from .privacy import passes_over, sounds_secret
 from .source import Entry, Source
@@ -92,10 +93,9 @@ def _passes_over(source: Source, guild: dict[str, object], channel: dict[str, ob
 def _messages(source: Source, walk: JsonWalk, channel: str) -> Iterator[Entry]:
     clock = Clock(source)
     posts = oldest_first(source, walk.records(_Post), lambda item: clock.seconds(item[1].timestamp or "", item[0]))
-    # Of an export with the newest first, each part is older than the one before, so it cannot go on with that.
-    chat = Conversation.resumed(
-        source, channel or source.game, channel if channel and not source.newest_first else None
-    )
+    # Where the newest come first, only the exporter's own file names tell which part goes on from which.
+    goes_on = channel and (is_part(source.path) or not source.newest_first)
+    chat = Conversation.resumed(source, channel or source.game, channel if goes_on else None)
     for line, post in posts:
         identity = post.id and hash((post.id, post.content, post.timestamp))
         if post.type in _SYSTEM_TYPES:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from ..files import STANDARD_STREAM, suffix_of
+from .parts import oldest_parts_first
 from .tally import Tally
 
 _ARCHIVE_SUFFIXES = {
@@ -18,7 +19,6 @@ _COMPANIONS = {
     **dict.fromkeys(("users.json", "channels.json"), (*_SLACK_LISTS, "file_conversations", "huddle_transcripts")),
     **dict.fromkeys(("utterances.jsonl", "utterances.json"), ("speakers", "users", "conversations", "corpus", "index")),
 }
-_NEWEST_FIRST_PART = re.compile(r"(?<=/message_)[0-9]{1,6}(?=\.json$)")
 _ABOUT_FILE = re.compile(r"(readme|licen[cs]e|copying|notice|sources)(\.|$)|~\$", re.IGNORECASE)
 
 
@@ -38,7 +38,7 @@ def find_archives(paths: Sequence[Path], tally: Tally, in_use: Collection[Path] 
             files = [path]
         for file in files:
             found.setdefault(file.resolve(), file)
-    return list(found.values())
+    return oldest_parts_first(found.values())
 
 
 def is_label_file(path: Path) -> bool:
@@ -73,6 +73,5 @@ def _is_companion(file: Path) -> bool:
 
 
 def _natural_order(path: Path) -> list[str | int]:
-    """Puts game2 before game10, and Messenger's message_2 before the newer message_1."""
-    name = _NEWEST_FIRST_PART.sub(lambda part: str(10**6 - int(part[0])), path.as_posix())
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", name))]
+    """Puts game2 before game10."""
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"([0-9]+)", path.as_posix()))]

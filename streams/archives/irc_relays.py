@@ -77,5 +77,5 @@ def _is_relay(nick: str, own: list[re.Match[str] | None], is_present: Callable[[
     """A relay says little of its own, and speaks for people who are not in the channel. A player pastes quotes."""
     absent = [it["name"] for it in own if it and not is_present(folded(it["name"]))]
     if _RELAY_NICK.search(nick) or all(it and it["network"] for it in own):
-        return bool(absent) and 2 * sum(map(bool, own)) >= len(own)
+        return bool(absent or "relay" in nick or "bridge" in nick) and 2 * sum(map(bool, own)) >= len(own)
     return len(absent) >= 3 and len(set(absent)) > 1 and 5 * len(absent) >= 4 * len(own)

@@ -125,7 +125,11 @@ IRC = LineFormat(
 )
 
 _WHATSAPP_NAME = r"(?:~ )?(?P<name>[^\s:\"\u201c]{1,40}+(?: [^\s:\"\u201c]{1,40}+){0,5}):(?: |$)"
-_EDITED = r" <This message was edited>$"
+_NOT_TYPED = (
+    r"<\w+ [\w ]+>|<attached: .*|[\w-]++\.\w{3,4} \([\w ]+\)|null"
+    r"|(?:This message was deleted|You deleted this message)\.?"
+)
+_UNEDITED = r"(?P<text>.*(?= <This message was edited>$)|.*)"
 _TWITCH_TAGS = (
     r"(?:@(?=\S*tmi-sent-ts=(?P<stamp>\d+)|)(?=\S*;reply-parent-user-login=(?P<to>\w+)|)\S*+ )?:(?P<name>[^\s!]{1,64})!"
 )
@@ -163,16 +167,10 @@ LINE_FORMATS = {
         ),
         stamp=rf"(\[)?(?P<stamp>{_DATE_AND_CLOCK}[^\]\d:-]{{0,16}}?)(?(1)\] | [-\u2013] )",
         stamped=(
-            (
-                LineKind.SAID,
-                rf"{_WHATSAPP_NAME}(?:<\w+ [\w ]+>|<attached: .*|\S+\.\w{{3,4}} \([\w ]+\)|null)$(?P<text>)",
-            ),
-            (_SYSTEM, rf"{_WHATSAPP_NAME}(?:This message was deleted|You deleted this message)\.?$"),
-            (LineKind.SAID, _WHATSAPP_NAME + _TEXT + _EDITED),
-            (LineKind.SAID, _WHATSAPP_NAME + _TEXT),
+            (LineKind.SAID, rf"{_WHATSAPP_NAME}(?:(?:{_NOT_TYPED})$)?{_UNEDITED}"),
             (_SYSTEM, ""),
         ),
-        bare=((LineKind.MORE, _TEXT + _EDITED), (LineKind.MORE, _TEXT)),
+        bare=((LineKind.MORE, _UNEDITED),),
         # On an iPhone, a left-to-right mark comes before whatever the app itself wrote, in any language.
         noise=r"^(\u200e?\[[^\]]*+\] [^:]*+: )\u200e.*|\u200e(?:<[^<>]{1,200}>|\w+ omitted)$",
     ),

@@ -64,8 +64,7 @@ def read(source: Source) -> Iterator[Entry]:
     is_group = about.get("thread_type") == "RegularGroup" or (isinstance(people, list) and len(people) > 2)
     if passes_over(source, name, private=not is_group):
         return
-    # Part 1 is the newest, and a folder's parts are read from the oldest.
-    chat = Conversation.resumed(source, name, folder if is_part and source.found else None)
+    chat = Conversation.resumed(source, name, folder if is_part else None)
     for line, post in posts:
         text = post.text or _mended(post.content or "")
         if (

@@ -14,6 +14,7 @@ from . import event_lines
 from .finding import archives_in, find_archives
 from .options import FORMAT_ALIASES, FORMATS, ReadOptions
 from .other_files import looks_like
+from .parts import oldest_parts_first
 from .source import ArchiveError, Batch, Entry, Source
 from .tally import Tally
 
@@ -121,7 +122,7 @@ class Archives:
         from .zips import unzipped
 
         with unzipped(source) as folder:
-            files = list(archives_in(folder, Path(source.name), self.tally))
+            files = oldest_parts_first(archives_in(folder, Path(source.name), self.tally))
             if not files:
                 raise source.error("the zip holds no chat archive")
             found = source.found or len(files) > 1 or files[0].parent != folder
@@ -140,10 +141,7 @@ class Archives:
         if reader is event_lines and not self.options.describes_games:
             yield from event_lines.batches(source)
         else:
-            yield from self._games.complete(
-                source,
-                reader.read(source),
-            )
+            yield from self._games.complete(source, reader.read(source))
         if self.tally.events > before:
             self.tally.formats[name] += 1
         elif not source.passed_over:

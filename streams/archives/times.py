@@ -45,6 +45,8 @@ _NO_YEAR = 1972
 _LAST_YEAR = 2200
 _DATED_FROM = 1e8
 _DATED_UNTIL = 3e10
+_MINUTES = [f"T{hour:02}:{minute:02}:" for hour in range(24) for minute in range(60)]
+_SECONDS = [f"{second:02}Z" for second in range(60)]
 
 
 class Clock:
@@ -95,7 +97,7 @@ class Clock:
                 pass
             else:
                 return moment.timestamp() if moment.tzinfo else (moment - _EPOCH).total_seconds()
-        clock = self._clock_in(text)
+        clock = _CLOCK_PARTS.search(text) or self._dotted_clock_in(text)
         if not clock and _NUMBER.fullmatch(text):
             return self._from_number(float(text.replace(",", ".")))
         setting = setting_of(text[: clock.start()], text[clock.end() :]) if clock else setting_of(text, "")
@@ -112,9 +114,7 @@ class Clock:
         self._time_of_day = time_of_day
         return self._midnight + time_of_day - offset
 
-    def _clock_in(self, text: str) -> re.Match[str] | None:
-        if clock := _CLOCK_PARTS.search(text):
-            return clock
+    def _dotted_clock_in(self, text: str) -> re.Match[str] | None:
         clock = _DOTTED_CLOCK.search(text)
         return clock if clock and (self._dotted or _DIGIT.search(text, 0, clock.start())) else None
 
@@ -147,7 +147,7 @@ class Clock:
 
     def _day_in(self, text: str) -> Day | None:
         text = text[:_MAX_LENGTH]
-        clock = self._clock_in(text)
+        clock = _CLOCK_PARTS.search(text) or self._dotted_clock_in(text)
         setting = setting_of(text[: clock.start()], text[clock.end() :]) if clock else setting_of(text, "")
         return setting and setting.day
 
@@ -174,16 +174,15 @@ def as_ts(seconds: float | None) -> str | float | None:
     if seconds < _DATED_FROM:
         return int(seconds) if seconds == int(seconds) else seconds
     minutes, rest = divmod(round(seconds * 1000), 60_000)
-    return (
-        f"{_spelled_minute(minutes)}:{rest / 1000:06.3f}Z"
-        if rest % 1000
-        else f"{_spelled_minute(minutes)}:{rest // 1000:02}Z"
-    )
+    days, minutes = divmod(minutes, 1440)
+    if rest % 1000:
+        return f"{_spelled_day(days)}{_MINUTES[minutes]}{rest / 1000:06.3f}Z"
+    return f"{_spelled_day(days)}{_MINUTES[minutes]}{_SECONDS[rest // 1000]}"
 
 
 @lru_cache(256)
-def _spelled_minute(minutes: int) -> str:
-    return (_EPOCH + timedelta(minutes=minutes)).isoformat(timespec="minutes")
+def _spelled_day(days: int) -> str:
+    return (_EPOCH + timedelta(days)).date().isoformat()
 
 
 def are_dotted_clocks(texts: Iterable[str]) -> bool:

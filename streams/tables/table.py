@@ -73,7 +73,7 @@ class Table:
         """Passes a row that does not fit the columns to `on_misfit`, with the reason, and goes on."""
         width = len(self.columns)
         for row in self._rows:
-            cells = [cell.strip() for cell in row.cells]
+            cells = list(map(str.strip, row.cells))
             if len(cells) != width:
                 if any(cells[width:]):
                     reason = f"the row has {len(cells)} cells and the header {width}"

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from datetime import date, time
+from functools import lru_cache
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
@@ -49,6 +50,7 @@ def _refuse_huge(archive: zipfile.ZipFile, name: str) -> None:
                 raise TableError(f"{name}: cell {where} takes a sheet past {_MAX_GRID_CELLS:,} cells; {advice}")
 
 
+@lru_cache(1024)
 def _column_number(letters: bytes) -> int:
     number = 0
     for letter in letters:
@@ -58,6 +60,8 @@ def _column_number(letters: bytes) -> int:
 
 def _as_text(value: object) -> str:
     """A cell as CSV would hold it. A workbook keeps every number as a float, ids included."""
+    if type(value) is str:
+        return value
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return value.isoformat() if isinstance(value, date | time) else str(value)

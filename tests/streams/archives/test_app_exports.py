@@ -45,6 +45,15 @@ def test_discords_replies_forwards_and_quotes_in_either_order(tmp_path, newest_f
     ]
 
 
+@pytest.mark.parametrize("step", [1, -1], ids=["oldest first", "newest first"])
+def test_discords_numbered_parts_are_one_game_in_order(tmp_path, step):
+    posts = [discord_post(n, "ana", str(n), START + timedelta(seconds=n)) for n in range(6)][::step]
+    for part, ending in enumerate(["", " [part 2]", " [part 3]"]):
+        (tmp_path / f"Den - day [7]{ending}.json").write_bytes(discord_export(posts[2 * part :][:2]))
+    events = rows_of(run("convert", tmp_path))[1:]
+    assert [(event["game"], event["text"]) for event in events] == [("day-7", str(n)) for n in range(6)]
+
+
 def test_discords_csv_may_have_the_newest_first(tmp_path):
     header, *rows = WRITERS["discord.csv"][1](TALK[:2]).splitlines()
     assert said(convert(tmp_path, "d.csv", b"\n".join([header, *rows[::-1]]))[0]) == TALK[:2]

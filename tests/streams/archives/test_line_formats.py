@@ -26,7 +26,7 @@ look here
     "line",
     [
         *("14/03/2026 9:05 da noite - Ana: hi", "2026/3/14 下午9:05 - Ana: hi", "2026. 3. 14. 오후 9:05 - Ana: hi"),
-        *("[14.3.2026 klo 21.05.00] Ana: hi", "21.05 Ana: hi", "21.05 <Ana> hi", "mrt. 14 21:05:00 <Ana>\thi"),
+        *("[14.3.2026 klo 21.05.00] Ana: hi", "14.3.26 21.05 Ana: hi", "21.05 <Ana> hi", "mrt. 14 21:05:00 <Ana>\thi"),
     ],
 )
 def test_a_logs_stamps_in_other_languages(tmp_path, line):
@@ -138,7 +138,7 @@ def test_in_a_timed_transcript_a_line_with_no_time_is_part_of_a_message(tmp_path
     assert len(said(events)) == 6
 
 
-@pytest.mark.parametrize("number", ["[{}] ", "{}. ", "({}) ", "{}\t", "{}: ", "[{}] [21:05] "])
+@pytest.mark.parametrize("number", ["[{}] ", "{}. ", "({}) ", "{}\t", "{}: ", "[{}] [21:05] ", "{}.05 "])
 def test_a_transcripts_turns_may_be_numbered(tmp_path, number):
     lines = [f"{number.format(turn)}{name}: hi\n" for turn, name in enumerate(["Ana", "Bo", "Cy"], 9)]
     assert said(convert(tmp_path, "game.txt", "".join(lines))[0]) == [("Ana", "hi"), ("Bo", "hi"), ("Cy", "hi")]
