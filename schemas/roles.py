@@ -55,6 +55,11 @@ class Role:
         """How many claims to it can be true, as far as is known."""
         return 1 if "single" in self.traits else self.most
 
+    def excludes(self, other: "Role") -> bool:
+        """Whether one player cannot honestly claim both."""
+        traits = self.traits | other.traits
+        return other is not self and "changes" not in traits and ("stacks" not in traits or "plain" in traits)
+
 
 class Roles:
     """A role's number is its index in `all`, where the well-known ones come first."""

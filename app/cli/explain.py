@@ -1,5 +1,6 @@
 """`tellstream explain`: the evidence behind one player's score."""
 
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,9 +8,11 @@ import click
 import msgspec
 
 from ...models.experiments.results import ResultTable
+from ...schemas.codec import encode
 from ...schemas.events import Message
 from ...schemas.explanations import Explanation
 from ...streams.archives.options import ReadOptions
+from ...streams.views.claims import Entry, board_of
 from .archive_options import ARCHIVE, archive_options, read_labelled_games
 from .options import Failure, model_options
 from .printing import print_json, print_tables, visible
@@ -38,7 +41,8 @@ def command(
     reading: ReadOptions,
     model: "Model",
 ) -> None:
-    """Show the lines, words, votes and reveals that moved a player's suspicion in an archived game."""
+    """Show the lines, words, votes and reveals that moved a player's suspicion, and the game's claims."""
+    from ...models.analyzer.engine import Engine
     from ...models.deception.explain import explain
 
     warm_up(model)
@@ -52,10 +56,22 @@ def command(
     except ValueError as error:
         speakers = {event.player for _, event in games[game].history if isinstance(event, Message) and event.player}
         raise Failure(visible(f"{error}; the speakers are {', '.join(sorted(speakers)[:30])}")) from None
+    steps = takewhile(lambda step: step.n <= explanation.n, model.derived(Engine).rerun(games[game].history))
+    claims = board_of(b"%b,%b" % (encode(step.event)[:-1], encode(step.analysis)[1:]) for step in steps)
     if as_json:
-        print_json(msgspec.to_builtins(explanation))
+        print_json(msgspec.to_builtins(explanation) | {"claims": msgspec.to_builtins(claims)})
     else:
-        print_tables(_tables(explanation))
+        print_tables([*_tables(explanation), *([_board(claims)] if claims else [])])
+
+
+def _board(claims: list[Entry]) -> ResultTable:
+    def outcome(entry: Entry) -> str:
+        if entry.because:
+            return f"see {', '.join(map(str, entry.because))}"
+        verdict = [] if entry.true is None else ["true" if entry.true else "false"]
+        return ", ".join(verdict + [f"withdrawn at {entry.withdrawn}"] * (entry.withdrawn is not None))
+
+    return ResultTable("Claims", ("n", "What", "Outcome"), [(entry.n, entry.text, outcome(entry)) for entry in claims])
 
 
 def _tables(why: Explanation) -> list[ResultTable]:

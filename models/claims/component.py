@@ -14,7 +14,7 @@ from ..base.model import Model
 from ..base.network.stored import read_network
 from ..base.table import GameTable, Happening
 from ..base.text.token_kernel import NOBODY
-from .contradictions import Clash, excludes, exposed_by
+from .contradictions import Clash, exposed_by
 from .grammar import grammar, setup_words
 from .kernel import READING_FIELDS, ROOM_FIELDS, SEAT_FIELDS, Weights, read_line
 from .moves_kernel import ACCUSATION, CLASSES, CUE_COUNT, CUE_VALUES, CUES
@@ -177,7 +177,7 @@ def _take_claim(said: Testimony, role: Role | None, reading: Any, n: int, testim
     if role is None or role == earlier:
         return []
     contradicted = []
-    if earlier and excludes(earlier, role):
+    if earlier and earlier.excludes(role):
         # Giving up a wolf's role only ends a joke. Among many roles, villagers often hide theirs, or feign one as bait.
         feint = "plain" in earlier.traits | role.traits and SETTINGS[setting_of(testimonies)] != "plain"
         if said.plainly and reading.short and earlier.team == "village" and not feint:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...schemas.predictions import Conflict
-from ...schemas.roles import Role
 from .testimony import Testimonies
 
 
@@ -22,12 +21,6 @@ def exposed_by(n: int, testimonies: Testimonies) -> list[Clash]:
         for clash in (*_over_roles(testimonies), *_over_checks(testimonies))
         if n in clash.because and not all(testimonies.seats[seat].shown_team for seat in clash.seats)
     ]
-
-
-def excludes(earlier: Role, later: Role) -> bool:
-    """Whether one player cannot honestly claim both."""
-    stack = "stacks" in earlier.traits | later.traits and "plain" not in earlier.traits | later.traits
-    return earlier != later and not stack and "changes" not in earlier.traits | later.traits
 
 
 def _over_roles(testimonies: Testimonies) -> Iterator[Clash]:

@@ -26,8 +26,8 @@ def rules_of_thumb() -> np.ndarray:
     # A row for each of ROLE_KINDS, and a column for each of SPEAKERS.
     counts.claims[:] = [
         [1.5, 0.05, 0.5, 0.05],
-        [0.5, 0.008, 0.16, 0.015],
-        [0.7, 0.008, 0.22, 0.015],
+        [0.5, 0.004, 0.2, 0.015],
+        [0.7, 0.005, 0.22, 0.015],
         [0.0, 0.02, 0.03, 0.003],
         [0.0, 0.02, 0.006, 0.01],
     ]
@@ -36,7 +36,7 @@ def rules_of_thumb() -> np.ndarray:
     checks = np.outer([2.0, 0.2, 0.7, 0.2], [0.6, 0.35, 0.05])
     counts.results[:] = np.stack([checks * (1 - says_wolf), checks * says_wolf], axis=-1)
     counts.recanted[:] = [2.7, 0.08], [0.8, 0.1], [0.08, 0.01]
-    counts.twins[:] = 1.2, 0.015
+    counts.twins[:] = 1.2, 0.01
     return np.outer([_PRIOR_GAMES[setting] for setting in SETTINGS], row)
 
 

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from .claims import ClaimsBoard
 from .game import GameView
 from .rows import read_row
 
@@ -13,10 +14,15 @@ class Annotator:
 
     def __init__(self) -> None:
         self.view = GameView()
+        self.claims = ClaimsBoard()
 
     def __call__(self, prediction: bytes) -> bytes:
         """The prediction, with a field `view` if it changed the game's state."""
-        if not (changes := self.view.take(read_row(prediction))):
+        row = read_row(prediction)
+        changes = self.view.take(row)
+        claims = self.claims.take(row, self.view)
+        if not (changes or claims):
             return prediction
-        shown = {name: value for name, value in changes._asdict().items() if value}
+        fields = (changes._asdict() if changes else {}) | {"claims": claims}
+        shown = {name: value for name, value in fields.items() if value}
         return b'%b,"view":%b}' % (prediction.rstrip()[:-1], _encode(shown))

@@ -2,6 +2,9 @@
 
 import msgspec
 
+from ...schemas.events import Setup
+from ...schemas.predictions import Check, Contradiction
+
 
 class Row(msgspec.Struct, gc=False):
     """Any type of prediction. A field that its type lacks has its default."""
@@ -23,6 +26,9 @@ class Row(msgspec.Struct, gc=False):
     flagged_names: dict[str, list[str]] | None = None
     moves: list[str] | None = None
     claimed_role: str | None = None
+    retracted_role: str | None = None
+    checks: list[Check] | None = None
+    contradictions: list[Contradiction] | None = None
     of: int | None = None
     of_seq: int | None = None
 
@@ -31,6 +37,7 @@ class Row(msgspec.Struct, gc=False):
     players: list[str] | None = None
     names: dict[str, str] | None = None
     accounts: dict[str, str] | None = None
+    setup: Setup | None = None
 
     name: str = ""
     account: str | None = None
