@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 from typing import NamedTuple, cast
 
-from ..base.corpus import LabelledGame
+from ..base.corpus import LabelledGame, TrainingData
 from ..base.model import Model
 from ..deception.component import Deception
 from ..deception.judge import Judge
@@ -28,9 +28,7 @@ def as_strangers(
 
     That is the trainer's model, unless it has seen the group or `leave_out` asks for a fit on the other games alone.
     """
-    # The rest only read lines, and learn nothing from who was a wolf.
-    wanted = {Deception.name, *(task for task, component in TASKS.items() if component.refits())}
-    afresh, result, judged = replace(trainer, wanted=wanted, from_scratch=True), Evaluation(), {}
+    afresh, result, judged = _on_answers_alone(trainer), Evaluation(), {}
     groups = {name: games for name, games in groups.items() if any(game.teams for game in games)}
     done, total = count(1), sum(sum(bool(game.teams) for game in games) for games in groups.values()) * max(1, orders)
     for name, games in groups.items():
@@ -49,6 +47,13 @@ def as_strangers(
     before = [replace(it, title=f"{it.title}, before any learning") for it in Judge.tables(judged) if it.rows]
     result.tables[:0] = before
     return result
+
+
+def _on_answers_alone(trainer: Trainer) -> Trainer:
+    """Fits afresh what is learned from how games end. What only reads lines keeps its weights, being slow to fit."""
+    games = [LabelledGame(it.id, it.source, it.history, checkpoints=it.checkpoints) for it in trainer.data.games]
+    refitted = [task for task, component in TASKS.items() if component.refits()]
+    return Trainer(TrainingData(games, trainer.data.corpora), trainer.base, refitted, from_scratch=True)
 
 
 def _fit_without(trainer: Trainer, name: str, games: Sequence[LabelledGame]) -> Model:
