@@ -1,61 +1,84 @@
-"""Online learning on real games: a community that the starting model never saw, and teams that mean nothing."""
+"""Learning on real games: communities that the model never saw, teams that mean nothing, and a refit's cost."""
 
+import multiprocessing
 import random
-from statistics import fmean
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle, islice
 
-import msgspec
+from msgspec.structs import replace
 
 from tellstream.models import Model
+from tellstream.models.analyzer.engine import Engine
+from tellstream.models.base.challenger import Example
 from tellstream.models.base.corpus import LabelledGame, TrainingData
 from tellstream.models.base.history import History
-from tellstream.models.experiments.results import spell
-from tellstream.models.experiments.significance import bootstrap
+from tellstream.models.deception.component import Deception
+from tellstream.models.training.evaluation import group
 from tellstream.models.training.learner import Learner
+from tellstream.models.training.refitting import MOST_GAMES
 from tellstream.models.training.trainer import Trainer
-from tellstream.models.training.unseen import judge
-from tellstream.schemas.events import Elimination
+from tellstream.models.training.unseen import as_strangers
+from tellstream.schemas.events import Elimination, Reveal
 from tellstream.streams.corpora import read_games
 from tests.support.corpora import GAMES, SHARED
 
 from .commands import NO_CORPORA, Row
 
-_LESSONS = 150
+_LIVE = ("salem", "con", "llmafia", "onuw", "avalon")
+_SHUFFLED_GAMES = 200
 
 
 def measure(quick: bool) -> list[Row]:
     if not SHARED.is_dir():
         return [("learning", NO_CORPORA, "")]
-    chat = [game for name in ("con", "llmafia", "onuw", "avalon") for game in read_games(GAMES / f"{name}.jsonl.gz")]
-    forum = read_games(GAMES / "mafiascum.jsonl.gz")
-    start = Trainer(TrainingData(chat), Model.shipped(), ["deception"], from_scratch=True).fit(chat)
-    return [_new_community(start, forum), _random_teams(forum[: 50 if quick else 200])]
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as alone:
+        refit = alone.submit(_refit_cost).result()
+    live = _read(*_LIVE)
+    return [*_curves([*live, *_read("mafiascum")], quick), _shuffled_teams(live, 2 if quick else 10), refit]
 
 
-def _new_community(start: Model, games: list[LabelledGame]) -> Row:
-    learner = Learner(start)
-    promoted = [number for number, game in enumerate(games[:_LESSONS], 1) if learner.study(game.history)]
-    before, after = (
-        [fmean(moment.auc for moment in judge(game, model).moments) for game in games[_LESSONS:]]
-        for model in (start, learner.serving)
-    )
-    gain = bootstrap(lambda rows: fmean(after[row] - before[row] for row in rows), range(len(before)))
-    return (
-        f"a model trained on live chat alone, taught {_LESSONS} forum games and judged on {len(before)} later ones",
-        f"promoted after games {promoted}; mean AUC of a game {fmean(after):.3f}, a gain of {spell(gain)}",
-        f"{fmean(before):.3f} without learning",
-    )
+def _read(*names: str) -> list[LabelledGame]:
+    return [game for name in names for game in read_games(GAMES / f"{name}.jsonl.gz") if game.teams]
 
 
-def _random_teams(games: list[LabelledGame]) -> Row:
-    learner, rng = Learner(Model.shipped()), random.Random(0)
-    promotions = sum(bool(learner.study(_shuffled(game, rng))) for game in games)
-    lessons = next(standing.lessons for standing in learner.standings() if standing.task == "deception")
-    return f"the shipped model, taught {lessons} forum games with shuffled teams", f"{promotions} promotions", "none"
+def _curves(games: list[LabelledGame], quick: bool) -> list[Row]:
+    trainer, groups = Trainer(TrainingData(games), Model.shipped()), group(games, only=["salem"] if quick else [])
+    rows = []
+    for table in as_strangers(trainer, groups, leave_out=True, orders=2 if quick else 5).tables:
+        for cells in table.spelled() if "AUC" in table.columns else ():
+            row = dict(zip(table.columns, cells, strict=True))
+            what = f"{table.title}, games {row['Games']}" if "Games" in row else f"{row['Source']}, left out"
+            beside = f"{row['Without learning']} without learning" if "Games" in row else ""
+            rows.append((what, f"AUC {row['AUC']}, Brier skill {row['Brier skill']}", beside))
+    return rows
+
+
+def _shuffled_teams(games: list[LabelledGame], seeds: int) -> Row:
+    promotions = 0
+    for rng in map(random.Random, range(seeds)):
+        learner = Learner(Model.shipped())
+        promotions += sum(bool(learner.study(_shuffled(game, rng))) for game in rng.sample(games, _SHUFFLED_GAMES))
+    return f"{_SHUFFLED_GAMES} live games with shuffled teams, {seeds} seeds", f"{promotions} promotions", "none"
 
 
 def _shuffled(game: LabelledGame, rng: random.Random) -> History:
-    """The reveals go too, or the learner would see at once that the teams are false."""
+    """What was revealed goes too, or the learner would see at once that the teams are false."""
     teams = dict(zip(game.teams, rng.sample(list(game.teams.values()), len(game.teams)), strict=True))
-    *played, (n, end) = game.history
-    hidden = [(at, msgspec.structs.replace(e, team=None) if isinstance(e, Elimination) else e) for at, e in played]
-    return [*hidden, (n, msgspec.structs.replace(end, teams=teams))]
+    *played, (n, end) = (entry for entry in game.until_end if not isinstance(entry[1], Reveal))
+    hidden = [(at, replace(it, team=None, role=None) if isinstance(it, Elimination) else it) for at, it in played]
+    return [*hidden, (n, replace(end, teams=teams, roles=None))]
+
+
+def _refit_cost() -> Row:
+    engine = Model.shipped().derived(Engine)
+    refitter = Deception.refitter(engine, engine)
+    examples = [it.data for game in _read("salem") if isinstance(it := refitter.example(game.until_end), Example)]
+    kept, began = list(islice(cycle(examples), MOST_GAMES)), time.process_time()
+    refitter.refit(kept)
+    seconds = time.process_time() - began
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    measured = f"{seconds:.1f} CPU-s, a peak of {peak:,.0f} MB; {sum(map(len, kept)) / 1e6:.1f} MB of examples"
+    return f"a refit over {MOST_GAMES} games (salem's, repeated)", measured, "target: under 30 CPU-s and 1 GB"
