@@ -43,6 +43,7 @@ class AuditEntry(Struct, omit_defaults=True, gc=False):
     flags: Annotated[list[str] | None, Meta(description="A correction's flags.")] = None
     erased: Annotated[str | None, Meta(description="The SHA-256 of an erased account's id.")] = None
     games: Annotated[list[str] | None, Meta(description="The games that an erasure changed.")] = None
+    seats: Annotated[list[str] | None, Meta(description="Hashes of the seats that the account held in them.")] = None
 
     @property
     def withdrawn(self) -> list[str]:

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from ....schemas.api import Account, SearchResults, Viewer
 from ....schemas.moderation import AuditEntry, JournalEntry
-from ..store import accounts, games, journal, queue, search
+from ..store import accounts, erasure, games, journal, queue, search
 from ..store.redaction import fingerprint
 from .call import Call, Refusal, found, json_reply
 
@@ -87,6 +87,10 @@ def _erasure(db: Connection, viewer: Viewer, account: str, community: str) -> li
     changed = journal.games_to_erase(db, account, community)
     # The workers' clocks stamp the predictions, and may be ahead of this one.
     at = max([time.time(), *(games.updated_at(db, game) for game in changed)])
-    erasure = AuditEntry("", at, viewer.name, "erasure", community=community or None, erased=fingerprint(account))
-    parts = [changed[start : start + _GAMES_AN_ENTRY] for start in range(0, len(changed) or 1, _GAMES_AN_ENTRY)]
-    return [JournalEntry.of(msgspec.structs.replace(erasure, id=uuid.uuid4().hex, games=part)) for part in parts]
+    entries = []
+    for start in range(0, len(changed) or 1, _GAMES_AN_ENTRY):
+        entry = AuditEntry(uuid.uuid4().hex, at, viewer.name, "erasure", None, community or None)
+        entry.erased, entry.games = fingerprint(account), changed[start : start + _GAMES_AN_ENTRY]
+        entry.seats = erasure.seats_of(db, account, entry.games)
+        entries.append(JournalEntry.of(entry))
+    return entries

@@ -28,24 +28,42 @@ def redactions(db: Connection, summary: Summary, appearances: list[Appearance]) 
     return None if unchanged and not new else renewed + new
 
 
+def seats_of(db: Connection, account: str, games: list[str]) -> list[str]:
+    """By these, a store that is rebuilt knows the account in a game whose start Kafka no longer has."""
+    query = "SELECT DISTINCT player FROM appearances WHERE game = ? AND +account = ?"
+    return [_seat_fingerprint(game, player) for game in games for (player,) in db.execute(query, (game, account))]
+
+
+def _seat_fingerprint(game: str, player: str) -> str:
+    return fingerprint(f"{game}\n{player}")[:32]
+
+
 def names_of(db: Connection, erased: str, game: str) -> list[str]:
     rows = db.execute("SELECT account, name FROM appearances WHERE game = ? AND account IS NOT NULL", (game,))
     return [name for account, name in rows if fingerprint(account) == erased]
 
 
 def _new_redactions(db: Connection, summary: Summary, appearances: Iterable[Appearance]) -> list[Redaction]:
-    found: dict[tuple[str, int], Redaction] = {}
+    found = {(it.seat, it.holder): it for it in summary.redactions}
     for person in appearances:
-        if person.account is None:
-            continue
-        account = fingerprint(person.account)
-        if (until := _erased_at(db, summary, account)) is not None and person.at <= until:
-            renames_seat = person.holder == 0 and not is_seat_number(person.player)
+        account, until = _erasure_of(db, summary, person)
+        if until is not None and person.at <= until:
+            seat, renames_seat = fingerprint(person.player), person.holder == 0 and not is_seat_number(person.player)
             # It differs from game to game, so that it links nothing.
             pseudonym = "erased-" + fingerprint(f"{summary.game}\n{person.player}\n{person.holder}")[:6]
-            redaction = Redaction(account, fingerprint(person.player), person.holder, renames_seat, pseudonym, until)
-            found.setdefault((person.player, person.holder), redaction)
-    return list(found.values())
+            redaction = Redaction(account, seat, person.holder, renames_seat, pseudonym, until)
+            found.setdefault((seat, person.holder), redaction)
+    return list(found.values())[len(summary.redactions) :]
+
+
+def _erasure_of(db: Connection, summary: Summary, person: Appearance) -> tuple[str, float | None]:
+    """The fingerprint of their account, and when it was last erased."""
+    if summary.lacks_start:
+        query = "SELECT account, at FROM erased_seats WHERE seat = ?"
+        if by_seat := db.execute(query, (_seat_fingerprint(summary.game, person.player),)).fetchone():
+            return by_seat
+    account = fingerprint(person.account or "")
+    return account, _erased_at(db, summary, account) if person.account else None
 
 
 def _erased_at(db: Connection, summary: Summary, account: str) -> float | None:

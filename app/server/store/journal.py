@@ -67,7 +67,7 @@ def audit(
     query = f"SELECT place, body FROM actions WHERE {where} ORDER BY at DESC, place DESC LIMIT {limit + 1}"
     rows = db.execute(query, where.values).fetchall()
     # An erasure's games may be ones that this viewer must not know of.
-    actions = [msgspec.structs.replace(decode_action(body), games=None) for _, body in rows[:limit]]
+    actions = [msgspec.structs.replace(decode_action(body), games=None, seats=None) for _, body in rows[:limit]]
     return Audit(actions, rows[limit - 1][0] if len(rows) > limit else None)
 
 
@@ -109,6 +109,8 @@ def _erase(db: Connection, erasure: AuditEntry) -> None:
             games.update(games_to_erase(db, account, community))
             for decision in select(db, Where().given(account=account, community=community)):
                 _make_anonymous(db, decision)
+    seats = [(seat, erasure.erased, erasure.at) for seat in erasure.seats or ()]
+    db.executemany("INSERT OR REPLACE INTO erased_seats VALUES (?, ?, ?)", seats)
     db.executemany("INSERT OR IGNORE INTO rebuilds VALUES (?)", [(game,) for game in games])
     search.ask_for_purge(db)
 

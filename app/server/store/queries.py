@@ -8,6 +8,9 @@ from xxhash import xxh3_64_intdigest
 
 from ....schemas.api import Viewer
 
+ANYONE = 0
+"""In `playing`, for a game whose roster is lost."""
+
 
 class Where:
     """Conditions that must all hold, and their parameters."""
@@ -47,7 +50,8 @@ def in_communities_of(viewer: Viewer) -> Where:
 
 def own_games(viewer: Viewer) -> str:
     """A query for the live games in which the viewer plays."""
-    return f"SELECT game FROM playing WHERE account IN ({', '.join(str(hashed(it)) for it in viewer.accounts)})"
+    accounts = ", ".join(map(str, [ANYONE, *map(hashed, viewer.accounts)]))
+    return f"SELECT game FROM playing WHERE account IN ({accounts})"
 
 
 def hashed(text: str) -> int:

@@ -10,7 +10,7 @@ from ....schemas.moderation import Alert
 from ....streams.sqlite.database import log
 from ....streams.views.rows import Row, read_row
 from . import alerts, erasure, search
-from .queries import hashed
+from .queries import ANYONE, hashed
 from .redaction import redact
 from .summary import Appearance, Findings, Summary, decode_summary, encode_summary, summarise
 from .words import fold
@@ -105,28 +105,28 @@ class _Batch:
         ends = summary.view.ended and not change.was_ended
         if found.appearances and not change.new:
             found.appearances = _without_known(db, summary.game, found.appearances)
-        if not (found.appearances or change.new or change.started_late or ends):
+        if ends or change.started_late:
+            db.execute("DELETE FROM playing WHERE game = ?", (summary.game,))
+        if change.started_late or erasure.concerns(db, summary, found.appearances):
+            rebuild(db, summary.game, summary)
+        elif found.appearances or change.new or ends:
+            if ends:
+                summary.judge(lambda n: _body(db, summary.game, n) or b"")
+            _store(db, summary, found)
+        else:
             update = "UPDATE games SET updated_at = ?, summary = ? WHERE game = ?"
             db.execute(update, (summary.updated_at, encode_summary(summary), summary.game))
             alerts.store(db, summary.game, found)
-            return found.alerts
-        if ends:
-            summary.judge(lambda n: _body(db, summary.game, n) or b"")
-        if ends or change.started_late:
-            db.execute("DELETE FROM playing WHERE game = ?", (summary.game,))
-        _store(db, summary, found)
-        if change.started_late or erasure.concerns(db, summary, found.appearances):
-            rebuild(db, summary.game)
         return found.alerts
 
 
-def rebuild(db: Connection, game: str) -> None:
+def rebuild(db: Connection, game: str, latest: Summary | None = None) -> None:
     """Works out all that derives from a game's predictions again, with every erasure applied to them."""
     rows = db.execute("SELECT body, at FROM predictions WHERE game = ? ORDER BY n", (game,)).fetchall()
     if not rows:
         return
-    stored = load(db, game)
-    redactions, revision = (stored.redactions, stored.revision) if stored else ([], 0)
+    latest = latest or load(db, game)
+    redactions, revision = (latest.redactions, latest.revision) if latest else ([], 0)
     summary, found = summarise(rows, redactions)
     _note_players(db, summary, found)
     with search.reindexing(db, game):
@@ -187,6 +187,8 @@ def _note_players(db: Connection, summary: Summary, found: Findings) -> None:
         # Someone who spoke before a late start seemed to play, and may turn out to be the host.
         holders = {(it.player, it.holder, it.account): it.plays for it in found.appearances}
         rows = [(summary.game, hashed(account)) for (*_, account), plays in holders.items() if plays and account]
+        if summary.lacks_start:
+            rows.append((summary.game, ANYONE))
         db.executemany("INSERT OR IGNORE INTO playing VALUES (?, ?)", rows)
 
 

@@ -90,6 +90,11 @@ class Summary(msgspec.Struct, omit_defaults=True):
     def starting_at(cls, row: Row, at: float) -> Self:
         return cls(row.game, row.model, row.n, row.n, at, at)
 
+    @property
+    def lacks_start(self) -> bool:
+        """Its first predictions were no longer kept, here or on Kafka, and with them its community and accounts."""
+        return self.first > 0 and not self.view.started
+
     def take(self, row: Row, at: float, found: Findings) -> None:
         view = self.view
         self.n, self.updated_at = row.n, at
@@ -99,6 +104,8 @@ class Summary(msgspec.Struct, omit_defaults=True):
             self.private += 1
         elif not view.ended:
             self._note_outcome(row, found)
+        if view.scored_at is None and row.suspicion and self.lacks_start:
+            self._meet(row.suspicion, at, found)
         people = len(view.players)
         changes = view.take(row)
         if row.type == "game_start":

@@ -7,6 +7,10 @@ from support.desk import Desk, end, line, start
 from support.server import PUBLISH_TOKEN
 from support.simulated import werewolf_game
 
+from tellstream.app.server.store import journal
+from tellstream.app.server.store.queries import Where
+from tellstream.schemas.moderation import JournalEntry
+
 TRACES = ("quillon", "Quetzal", "Quagga", "u-quince", "marmoset", "wombat")
 
 
@@ -66,6 +70,22 @@ async def test_it_holds_on_a_second_server_and_in_a_store_rebuilt_from_kafka(tmp
         await rebuilt.caught_up()
         await assert_erased(rebuilt)
         assert (await rebuilt.get("/games/g1/export"))["predictions"] == expected
+
+
+async def test_it_holds_in_a_rebuilt_game_whose_start_is_no_longer_kept(desk, tmp_path):
+    await desk.say(*games())
+    kept = await desk.store.database.scan("SELECT body, at FROM predictions WHERE n > 0 ORDER BY id")
+    await desk.call("DELETE", "/accounts/u-quince")
+    (erasure,) = await desk.store.database.read(journal.select, Where())
+    async with Desk(tmp_path / "rebuilt") as rebuilt:
+        await rebuilt.runtime.journal([JournalEntry.of(erasure)])
+        for prediction in kept:
+            async with rebuilt.store.database.transaction() as db:
+                rebuilt.store.record(db, [prediction])
+        shown = await everything_shown(rebuilt)
+        assert ([trace for trace in TRACES if trace in shown], "walrus" in shown) == ([], True)
+        player = await rebuilt.add_moderator("player", accounts=("perhaps in the lost roster",))
+        assert [game["game"] for game in (await rebuilt.get("/games", token=player))["games"]] == ["g2"]
 
 
 async def test_a_live_game_goes_on_under_a_pseudonym_until_a_second_erasure(desk):
