@@ -77,6 +77,9 @@ class KafkaFront(Runtime):
         """Entries are applied only as they are read back, so that every server applies them in one order."""
         if trouble := self.trouble():
             raise Unavailable(trouble)
+        # An erasure covers what the store had when it was asked for.
+        if any(it.action and it.action.erased for it in entries) and (backlog := self._status.backlog()):
+            raise Unavailable(f"{backlog}, so an erasure now would miss some lines")
         self._awaited.append(awaited := {entry.key for entry in entries})
         try:
             if withdrawn := withdrawn_by(entries):

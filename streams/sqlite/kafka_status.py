@@ -51,16 +51,17 @@ class KafkaStatus:
     def freshness(self) -> Freshness:
         analysed_at, stored_at = self._analysed_at, self._stored_at
         current_at = min(analysed_at, stored_at) if analysed_at and stored_at else None
-        return Freshness(self.broker_trouble() or self._delay(), current_at)
+        idle = "no worker is running" if self._health.workers == 0 else None
+        return Freshness(self.broker_trouble() or idle or self.backlog(), current_at)
 
-    def _delay(self) -> str | None:
+    def backlog(self) -> str | None:
+        """What has been published and, for some time now, has not reached the store."""
+
         def late(since: float | None) -> bool:
-            return self._clock() - (since or self._started_at) > _BEHIND_SECONDS
+            return self._clock() - max(since or 0, self._started_at) > _BEHIND_SECONDS
 
-        if self._health.workers == 0:
-            return "no worker is running"
         if self._health.lag and late(self._analysed_at):
             return f"the workers are about {self._health.lag:,} events behind"
-        if late(self._stored_at):
+        if late(self._stored_at) or self._unread > _USUAL_LAG:
             return "the server is catching up with Kafka" + (f" ({self._unread:,} to go)" if self._unread else "")
         return None

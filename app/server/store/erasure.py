@@ -29,7 +29,7 @@ def redactions(db: Connection, summary: Summary, appearances: list[Appearance]) 
 
 
 def seats_of(db: Connection, account: str, games: list[str]) -> list[str]:
-    """By these, a store that is rebuilt knows the account in a game whose start Kafka no longer has."""
+    """By these, a store that is rebuilt knows the account in a game that has no start, or none yet."""
     query = "SELECT DISTINCT player FROM appearances WHERE game = ? AND +account = ?"
     return [_seat_fingerprint(game, player) for game in games for (player,) in db.execute(query, (game, account))]
 
@@ -53,15 +53,18 @@ def _new_redactions(db: Connection, summary: Summary, appearances: Iterable[Appe
             pseudonym = "erased-" + fingerprint(f"{summary.game}\n{person.player}\n{person.holder}")[:6]
             redaction = Redaction(account, seat, person.holder, renames_seat, pseudonym, until)
             found.setdefault((seat, person.holder), redaction)
-    return list(found.values())[len(summary.redactions) :]
+    # One that renames its seat comes last, since the others know the seat by its old id.
+    return sorted(list(found.values())[len(summary.redactions) :], key=lambda it: it.renames_seat)
 
 
 def _erasure_of(db: Connection, summary: Summary, person: Appearance) -> tuple[str, float | None]:
     """The fingerprint of their account, and when it was last erased."""
-    if summary.lacks_start:
+    if not summary.view.started:
+        # Without the start, an id may be a namesake's, and an account may be unknown. The erasure lists its seats.
         query = "SELECT account, at FROM erased_seats WHERE seat = ?"
-        if by_seat := db.execute(query, (_seat_fingerprint(summary.game, person.player),)).fetchone():
-            return by_seat
+        by_seat = db.execute(query, (_seat_fingerprint(summary.game, person.player),)).fetchone()
+        if not by_seat or summary.lacks_start:
+            return by_seat or ("", None)
     account = fingerprint(person.account or "")
     return account, _erased_at(db, summary, account) if person.account else None
 

@@ -104,10 +104,10 @@ class Summary(msgspec.Struct, omit_defaults=True):
             self.private += 1
         elif not view.ended:
             self._note_outcome(row, found)
-        if view.scored_at is None and row.suspicion and self.lacks_start:
-            self._meet(row.suspicion, at, found)
-        people = len(view.players)
+        people, scored = len(view.players), view.scored_at is not None
         changes = view.take(row)
+        if not scored and row.suspicion and self.lacks_start:
+            self._meet(row.suspicion, at, found)
         if row.type == "game_start":
             self._meet(view.players, at, found)
         elif changes and (row.type in ("join", "alias") or len(view.players) != people or not view.fixed_roster):

@@ -1,11 +1,17 @@
 """Several servers in front of one Kafka, and what a server says when Kafka or the workers are away."""
 
+import asyncio
+
 import pytest
 from support.desk import Desk, line, soon
+from support.server import PUBLISH_TOKEN
 
+from tellstream.schemas.moderation import AuditEntry, JournalEntry
 from tellstream.streams.kafka.follower import Followed
 from tellstream.streams.kafka.health import KafkaHealth
+from tellstream.streams.sqlite import kafka_status
 from tellstream.streams.sqlite.kafka_status import KafkaStatus
+from tellstream.streams.sqlite.runtime import Unavailable
 
 
 @pytest.mark.kafka
@@ -39,6 +45,16 @@ async def test_the_status_says_when_no_worker_is_running(tmp_path, cluster):
 
     async with Desk(tmp_path, cluster) as desk:
         await soon(says_so)
+
+
+@pytest.mark.kafka
+async def test_an_erasure_waits_for_lines_that_no_worker_has_read(tmp_path, cluster, monkeypatch):
+    monkeypatch.setattr(kafka_status, "_BEHIND_SECONDS", 0.5)
+    async with Desk(tmp_path, cluster) as desk:
+        await desk.call("POST", "/events", line("g", "ana", "unread"), PUBLISH_TOKEN)
+        await soon(lambda: asyncio.sleep(0, "workers" in (desk.runtime._status.backlog() or "")))
+        with pytest.raises(Unavailable, match="an erasure now would miss some lines"):
+            await desk.runtime.journal([JournalEntry.of(AuditEntry("e", 1.0, "admin", "erasure", erased="hash"))])
 
 
 def test_the_status_gives_the_cause_and_the_datas_age():
