@@ -56,16 +56,16 @@ function message(view, row, said, props) {
     said.edited && pointer(view, said.edited, "✎ edited"),
     said.deleted && pointer(view, said.deleted, "✕ deleted"),
     Object.entries(row.codes ?? {}).map(([coder, code]) => h("span.chip", `${coder}: ${code}`)),
-    h(
-      "button.when",
-      { tabindex: -1, title: "Go back to this moment", onclick: () => seek(row.n) },
-      clock.spell(row.ts) || `#${row.n}`,
-    ),
+  );
+  const when = h(
+    "button.when",
+    { tabindex: -1, title: "Go back to this moment", onclick: () => seek(row.n) },
+    clock.spell(row.ts) || `#${row.n}`,
   );
   const withdrawn = (said.edited || said.deleted) && "withdrawn";
   const words = row.erased ? h("i", "Erased") : highlighted(row.text, said.query);
   const text = h("p.text", { dir: "auto", class: withdrawn }, words);
-  return h("div.line.message", props, avatar(name, timeline.seats.get(row.player)), h("div", head, text));
+  return h("div.line.message", props, avatar(name, timeline.seats.get(row.player)), h("div.said", head, when, text));
 }
 
 function actChip({ corrections }, row, { act, pending }) {
