@@ -14,6 +14,7 @@ from ...streams.sqlite.runtime import Arrival, Runtime, Unavailable
 GAMES = Path(__file__).parent / "games"
 # How much of each game has been played when the demo opens, so that there is something to look at.
 _HEAD_STARTS = {
+    "ashgrove": 0.65,
     "millbrook": 0.62,
     "harbour": 0.45,
     "lantern": 0.15,

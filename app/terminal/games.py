@@ -16,6 +16,7 @@ from ...models.base.model import Model
 from ...models.training.provenance import is_stranger, was_trained_on
 from ...models.training.scoring import Verdict, judge_game
 from ...streams.replay.outputs import Write
+from ...streams.views.claims import ClaimsBoard
 from ...streams.views.game import GameView, Player
 from ...streams.views.rows import Row
 from ..cli.printing import visible
@@ -73,6 +74,7 @@ class _Game:
         self.messages = [row for row in self.rows if row.type == "message"]
         self.verdict = judge_game(predictions)
         self.view = view = GameView()
+        self.claims = ClaimsBoard()
         self.people: list[_Person] = []
         holders: dict[str, _Person] = defaultdict(_Person)
         for row, prediction in zip(self.rows, predictions, strict=True):
@@ -80,6 +82,7 @@ class _Game:
                 acts = holders.pop(row.player, _Person()).acts
                 self.people.append(_Person(name_in(view, row.player), acts, replaced=True))
             view.take(row)
+            self.claims.take(row, view)
             if row.type == "message" and row.player is not None:
                 holders[row.player].acts[row.act] += 1
             for player, traits in prediction.get("personality", {}).items():
@@ -105,6 +108,9 @@ class _Game:
             yield Text(", ".join(f"{act} {count / acts.total():.0%}" for act, count in acts.most_common()), "cyan")
         if self.people:
             yield self._table()
+        for entry in self.claims.entries.values():
+            if entry.kind == "contradiction":
+                yield Text(visible(entry.text), "red")
         if self.verdict:
             yield _judged([self.verdict])
         if trained_on:

@@ -222,3 +222,27 @@ def test_a_game_whose_model_has_learned_nothing_here_says_so(server, open_page):
     page.goto(f"{server.url}/#/games/menu")
     expect(page.get_by_text("Personalities")).to_be_visible()
     expect(page.get_by_text("a stranger’s guess")).to_have_count(0)
+
+
+def test_the_claims_board_catches_a_liar_when_it_happens_and_ends_in_a_recap(server, open_page):
+    game = "liar"
+    roles = {"ana": "werewolf", "bo": "villager", "cy": "seer", "dee": "villager", "eli": "villager"}
+    server.publish(
+        [
+            event(game, "game_start", players=list(roles), setup={"seer": 1, "werewolf": 1, "villager": 3}),
+            say(game, "i am the seer. i checked bo and he is a wolf"),
+            say(game, "i am just a villager", "dee"),
+            event(game, "elimination", player="bo", cause="vote", role="villager"),
+            event(game, "game_end", roles=roles),
+        ]
+    )
+    page = open_page(f"games/{game}")
+    expect(page.locator(".claimant .proof")).to_contain_text(["claims seer", "found bo wolf", "claims villager"])
+    expect(page.locator(".claimant .chip")).to_have_text(["✕ false", "✕ false", "✓ true"])
+    expect(page.locator(".conflict .proof")).to_contain_text(["i checked bo", "bo was shown as villager"])
+    page.locator(".conflict .proof").first.click()
+    expect(page.locator(".line.marked")).to_contain_text("i am the seer")
+    page.get_by_role("slider").fill("2")
+    page.get_by_role("button", name="Claims", exact=True).click()
+    expect(page.locator(".claimant")).to_have_count(2)
+    expect(page.locator(".conflict, .claimant .chip")).to_have_count(0)

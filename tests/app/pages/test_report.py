@@ -1,5 +1,7 @@
 """The HTML report, opened from a file in real Chromium."""
 
+import json
+
 import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
@@ -9,6 +11,7 @@ from support.server import RUDE, analysed
 from support.simulated import as_bytes, werewolf_game
 
 from tellstream.app.cli import main
+from tellstream.app.demo import GAMES
 from tellstream.app.server.report import render_report
 from tellstream.models import Analyzer
 from tellstream.models.training.provenance import fingerprint, having_seen
@@ -96,3 +99,11 @@ def test_it_says_which_games_were_trained_on_and_that_input_was_rejected(browser
         expect(page.locator(".tile", has_text="Village")).to_contain_text(f"of {verdict.rounds} votes")
         page.get_by_role("link", name="seen", exact=True).click()
         expect(page.locator(".notice")).to_contain_text(["trained on this game", "1 line rejected"])
+
+
+def test_it_has_the_recap_of_claims(browser, tmp_path):
+    game = list(map(json.loads, (GAMES / "ashgrove.jsonl").read_bytes().splitlines()))
+    with visit(browser, report(tmp_path, [game]).as_uri()) as page:
+        expect(page.locator(".conflict").first).to_contain_text("have told the truth")
+        expect(page.locator(".claimant", has_text="✕ false").first).to_contain_text("claims seer")
+        expect(page.get_by_text("a stranger’s guess")).to_be_visible()

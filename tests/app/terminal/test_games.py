@@ -50,3 +50,9 @@ def test_it_says_whether_the_model_was_trained_on_the_game_or_is_a_stranger_to_i
     )
     notes = [("trained on this game" in text, "stranger's guess" in text) for text in (shown(game), shown(game, model))]
     assert notes == [(False, True), (True, False)]
+
+
+def test_a_summary_has_the_games_contradictions(shown):
+    claims = [say("g", "i am the seer", player) for player in ("ana", "bo")]
+    start = event("g", "game_start", players=["ana", "bo", "cy"], setup={"seer": 1, "werewolf": 1, "villager": 1})
+    assert "ana and bo cannot both have told the truth" in shown([start, *claims])

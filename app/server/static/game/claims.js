@@ -8,15 +8,7 @@ export function claimsBoard({ timeline, reveal }, state) {
   const conflicts = conflictsIn(state);
   const said = [...state.claims.values()].filter(({ kind }) => kind !== "contradiction");
 
-  function quote(n) {
-    const row = timeline.rows[timeline.momentOf(n)];
-    const words = row.text ?? `shown as ${row.role ?? row.team ?? "out"}`;
-    return h(
-      "button.proof",
-      { onclick: () => reveal(n) },
-      h("span.clip", h("b", timeline.name(row.player, n)), " ", row.text == null ? words : h("q", words)),
-    );
-  }
+  const quote = (n) => h("button.proof", { onclick: () => reveal(n) }, h("span.clip", cited(timeline, n)));
   const conflict = ({ text, because }) =>
     h("li.conflict", h("p", h("span.sign", { "aria-label": "Contradiction" }, "≠ "), text), because.map(quote));
 
@@ -36,5 +28,13 @@ export function claimsBoard({ timeline, reveal }, state) {
   const claimant = ([name, entries]) =>
     h("li.claimant", h("b.clip", { title: name }, name), h("div", entries.map(statement)));
   const byName = Map.groupBy(said, ({ player, n }) => timeline.name(player, n));
-  return [h("ul.conflicts", conflicts.reverse().map(conflict)), h("ul.claimants", [...byName].map(claimant))];
+  const lists = [h("ul", conflicts.reverse().map(conflict)), h("ul", [...byName].map(claimant))];
+  // While a game runs its news is the latest conflict, and afterwards who lied.
+  return state.end ? lists.reverse() : lists;
+}
+
+function cited(timeline, n) {
+  const { type, player, text, role, team } = timeline.rows[timeline.momentOf(n)];
+  if (type === "game_start") return "The game’s setup";
+  return [h("b", timeline.name(player, n)), " ", text == null ? `was shown as ${role ?? team}` : h("q", text)];
 }
