@@ -14,8 +14,9 @@ from .text_kernel import MAX_STYLES
 _FEWEST_GAMES = 10
 # Jargon is this many times commoner in its community than elsewhere, and turns up in this share of its games.
 _COMMONER, _WIDESPREAD = 6.0, 0.15
-# Two groups are one community unless each uses its own jargon this many times more than the other does.
+# Two groups are one community unless one uses its own jargon this many times more than the other does.
 _TOLD_APART = 2.5
+_NOTICEABLE = 0.01
 
 
 class Jargon(NamedTuple):
@@ -42,7 +43,7 @@ class _Usage:
 
     def differs_from(self, other: "_Usage") -> bool:
         rows, share = self.jargon([other])
-        return share > _TOLD_APART * other.measured_on[rows].sum()
+        return share > _TOLD_APART * other.measured_on[rows].sum() + _NOTICEABLE
 
 
 def sort_into_communities(examples: Sequence[GameExample], labels: Sequence[str]) -> list[list[GameExample]]:
@@ -62,7 +63,7 @@ def sort_into_communities(examples: Sequence[GameExample], labels: Sequence[str]
     communities: list[tuple[_Usage, list[GameExample]]] = []
     for group in groups:
         usage = _Usage(group)
-        alike = [games for other, games in communities if not (usage.differs_from(other) and other.differs_from(usage))]
+        alike = [games for other, games in communities if not (usage.differs_from(other) or other.differs_from(usage))]
         if alike or len(communities) == MAX_STYLES:
             (alike[0] if alike else communities[-1][1]).extend(group)
         else:

@@ -1,5 +1,7 @@
 """Puts an event into the words that a player would use, and says what it has to do with the player in question."""
 
+from collections import Counter
+
 from ...schemas import events
 from ..base.history import Step
 
@@ -13,18 +15,16 @@ class Narrator:
     """Follow every step of a game with it, so that it knows the day."""
 
     def __init__(self) -> None:
-        self._day, self._night = 0, False
+        self._phases: Counter[str] = Counter()
+        self._when = ""
 
     def follow(self, step: Step) -> None:
         if isinstance(step.event, events.Phase):
-            self._night = step.event.phase == "night"
-            self._day += not self._night
-        elif isinstance(step.event, events.Message | events.Vote) and not self._night:
-            self._day = max(1, self._day)
+            self._phases[step.event.phase] += 1
+            self._when = f"{step.event.phase.capitalize()} {self._phases[step.event.phase]}: "
 
     def tell(self, step: Step, player: str) -> str:
-        when = f"{'Night' if self._night else 'Day'} {max(1, self._day)}"
-        return f"{when}: {_what_happened(step, player)}{_exposed(step, player)}"
+        return f"{self._when}{_what_happened(step, player)}{_exposed(step, player)}"
 
 
 def _name(step: Step, player: str | None) -> str:

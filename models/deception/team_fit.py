@@ -33,14 +33,14 @@ _SPREADS = {
     "claimed a neutral role": (0.1, 0.3),
     "survived a close vote on a plain claim": (0.1, 0.3),
     "survived a close vote on a power claim": (0.1, 0.3),
-    "votes": (0.8, 0.3),
-    "later votes": (0.4, 0.25),
+    "votes": (0.8, 0.4),
+    "later votes": (0.4, 0.35),
     "accuses": _LOCAL,
     "guilty verdicts": (0.1, 0.2),
     "same verdicts": (0.1, 0.2),
 }
 SHARED_SPREADS, OWN_SPREADS = np.array([_SPREADS.get(name, _GENERAL) for name in (*CONDUCT_FEATURES, *PAIR_FEATURES)]).T
-TEXT_SPREAD = 0.25
+TEXT_SPREAD = 0.2
 """For a text feature with a standard deviation of 1."""
 
 

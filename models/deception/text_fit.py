@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from .examples import VILLAGE, WOLF, GameExample
-from .sums_kernel import ABOUT_FADING, OWN_FADING
+from .sums_kernel import ABOUT_FADING, OWN_FADING, SLOWEST_PACE
 from .text_kernel import ABOUT_BITS, OWN_BITS
 
 FOLDS = 5
@@ -20,11 +20,12 @@ class TextKind(NamedTuple):
     place: int
     bits: int
     fading: float
-    penalty: float
+    penalties: tuple[float, float]
+    """In live chat and in a forum, where each player says far more."""
 
 
-OWN = TextKind(0, OWN_BITS, OWN_FADING, penalty=4.0)
-ABOUT = TextKind(1, ABOUT_BITS, ABOUT_FADING, penalty=8.0)
+OWN = TextKind(0, OWN_BITS, OWN_FADING, penalties=(8.0, 2.0))
+ABOUT = TextKind(1, ABOUT_BITS, ABOUT_FADING, penalties=(12.0, 12.0))
 
 
 class Text:
@@ -77,7 +78,9 @@ class Text:
         # Common words are shrunk, so that they do not drown the rest.
         scale = (talk.sum(axis=0) + _COMMON_COUNT).astype(np.float32) ** -0.5
         talk.data *= scale[talk.indices]
-        penalty = self._kind.penalty * (sums.power(2) @ talk.power(2).sum(axis=1))[self._compared].mean()
+        pace = np.mean([example.moments[-1].pace for example in self._examples])
+        penalty = np.interp(pace, (0, SLOWEST_PACE), self._kind.penalties)
+        penalty *= (sums.power(2) @ talk.power(2).sum(axis=1))[self._compared].mean()
         if not penalty > 0:
             return table, np.zeros(mask.shape)
 

@@ -132,7 +132,7 @@ def test_an_explanation_names_the_reveal_and_the_words():
     ]
     history = read_history(map(Analyzer().process, as_bytes({"game": "g", **event} for event in events)))
     reveal, line = explain(history, Model.shipped(), "bo").evidence
-    assert (reveal.summary, reveal.change < 0) == ("Day 1: gus was shown to be a wolf", True)
+    assert (reveal.summary, reveal.change < 0) == ("gus was shown to be a wolf", True)
     assert line.words and {word.word for word in line.words} <= {"however", "i", "do", "think", "so", ",", "sorry"}
     with pytest.raises(ValueError, match="'host'"):
         explain(history, Model.shipped(), "host")
