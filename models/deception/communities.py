@@ -11,7 +11,8 @@ from .examples import GameExample
 from .text_fit import OWN, Text
 from .text_kernel import MAX_STYLES
 
-_FEWEST_GAMES = 10
+# Labels with fewer games than the first are pooled, and the pool needs the second to stand alone.
+_GAMES_FOR_A_STYLE, _GAMES_FOR_JARGON = 40, 10
 # Jargon is this many times commoner in its community than elsewhere, and turns up in this share of its games.
 _COMMONER, _WIDESPREAD = 6.0, 0.15
 # Two groups are one community unless one uses its own jargon this many times more than the other does.
@@ -51,12 +52,12 @@ def sort_into_communities(examples: Sequence[GameExample], labels: Sequence[str]
     by_label: dict[str, list[GameExample]] = defaultdict(list)
     for example, label in zip(examples, labels, strict=True):
         by_label[label].append(example)
-    groups = [group for group in by_label.values() if len(group) >= _FEWEST_GAMES]
-    rest = [example for group in by_label.values() if len(group) < _FEWEST_GAMES for example in group]
+    groups = [group for group in by_label.values() if len(group) >= _GAMES_FOR_A_STYLE]
+    rest = [example for group in by_label.values() if len(group) < _GAMES_FOR_A_STYLE for example in group]
     if not groups:
         return [rest]
     groups.sort(key=len, reverse=True)
-    if len(rest) >= _FEWEST_GAMES:
+    if len(rest) >= _GAMES_FOR_JARGON:
         groups.append(rest)
     else:
         groups[0] += rest

@@ -1,6 +1,6 @@
 """Puts an event into the words that a player would use, and says what it has to do with the player in question."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from ...schemas import events
 from ..base.history import Step
@@ -12,19 +12,37 @@ _VERDICTS = {"GUILTY": "found {} guilty", "INNOCENT": "found {} innocent", "ABST
 
 
 class Narrator:
-    """Follow every step of a game with it, so that it knows the day."""
+    """Follow every step of a game with it, so that it knows the day, and who did what under which name."""
 
     def __init__(self) -> None:
         self._phases: Counter[str] = Counter()
         self._when = ""
+        self._deeds: dict[tuple[str | None, str], dict[str, str]] = defaultdict(dict)
 
     def follow(self, step: Step) -> None:
-        if isinstance(step.event, events.Phase):
-            self._phases[step.event.phase] += 1
-            self._when = f"{step.event.phase.capitalize()} {self._phases[step.event.phase]}: "
+        event, analysis = step.event, step.analysis
+        if isinstance(event, events.Phase):
+            self._phases[event.phase] += 1
+            self._when = f"{event.phase.capitalize()} {self._phases[event.phase]}: "
+        elif isinstance(event, events.Vote) and event.target:
+            self._deeds[event.player, event.target]["voted for"] = _name(step, event.player)
+        elif isinstance(event, events.Message):
+            for deed, targets in (("accused", analysis.accused), ("defended", analysis.defended)):
+                for target in targets or ():
+                    self._deeds[event.player, target][deed] = _name(step, event.player)
 
     def tell(self, step: Step, player: str) -> str:
-        return f"{self._when}{_what_happened(step, player)}{_exposed(step, player)}"
+        sentences = [_what_happened(step)]
+        if isinstance(step.event, events.Elimination | events.Reveal) and step.event.player != player:
+            # How the two had treated each other is why news of one moves the other.
+            sentences += self._past(step, player, step.event.player) + self._past(step, step.event.player, player)
+        return self._when + ". ".join(sentences + _exposed(step, player))
+
+    def _past(self, step: Step, actor: str, target: str) -> list[str]:
+        by_name: dict[str, list[str]] = defaultdict(list)
+        for deed, name in self._deeds.get((actor, target), {}).items():
+            by_name[name].append(deed)
+        return [f"{name} had {_listed(deeds)} {_name(step, target)}" for name, deeds in by_name.items()]
 
 
 def _name(step: Step, player: str | None) -> str:
@@ -33,7 +51,7 @@ def _name(step: Step, player: str | None) -> str:
     return roster.names[roster.seat_of[player]][-1] if player in roster.seat_of else str(player)
 
 
-def _what_happened(step: Step, player: str) -> str:
+def _what_happened(step: Step) -> str:
     event = step.event
     who = _name(step, getattr(event, "player", None))
     match event:
@@ -48,9 +66,9 @@ def _what_happened(step: Step, player: str) -> str:
             return f"{who} {verdict.format(_name(step, event.target or None))}"
         case events.Elimination():
             shown = f" and turned out to be {what}" if (what := _shown_as(step, event)) else ""
-            return f"{who} {_DEATHS[event.cause]}{shown}{_their_past(step, player, event.player)}"
+            return f"{who} {_DEATHS[event.cause]}{shown}"
         case events.Reveal():
-            return f"{who} was shown to be {_shown_as(step, event)}{_their_past(step, player, event.player)}"
+            return f"{who} was shown to be {_shown_as(step, event)}"
         case events.Phase(phase="day"):
             return "A new day began, and earlier talk counts for less"
         case events.Phase():
@@ -79,28 +97,14 @@ def _shown_as(step: Step, event: events.Elimination | events.Reveal) -> str:
     return f"{team} ({event.role})" if team and event.role else team or event.role or ""
 
 
-def _their_past(step: Step, player: str, other: str) -> str:
-    """How the two had treated each other, which is why news of one moves the other."""
-    seat_of = step.table.roster.seat_of
-    if other == player or other not in seat_of:
-        return ""
-    past = ""
-    for one, another in ((player, other), (other, player)):
-        pair = step.table.arrays.pairs[seat_of[one], seat_of[another]]
-        counts = {"accused": pair["accuses"], "defended": pair["defends"], "voted for": pair["votes"]}
-        if deeds := [deed for deed, count in counts.items() if count]:
-            past += f". {_name(step, one)} had {_listed(deeds)} {_name(step, another)}"
-    return past
-
-
-def _exposed(step: Step, player: str) -> str:
+def _exposed(step: Step, player: str) -> list[str]:
     """The first contradiction that the event exposed in what the player had said."""
     for contradiction in step.analysis.contradictions or ():
         if player in contradiction.players:
             names = _listed([_name(step, each) for each in contradiction.players])
             cannot = {1: "cannot", 2: "cannot both"}.get(len(contradiction.players), "cannot all")
-            return f". So {names} {cannot} have told the truth"
-    return ""
+            return [f"So {names} {cannot} have told the truth"]
+    return []
 
 
 def _listed(items: list[str]) -> str:

@@ -17,18 +17,23 @@ _MOMENT_DISCOUNT = 0.25
 
 # Each weight's prior spread: around zero for the part that all communities share, and around that for a community's
 # own. What differs in sign between communities is left mostly to each. Games are few, so most are held near zero.
-_GENERAL, _LOCAL = (0.2, 0.15), (0.07, 0.18)
+# A feature that is seldom anything but zero needs a larger weight to matter as much.
+_GENERAL, _LOCAL, _RARE = (0.2, 0.15), (0.07, 0.18), (0.2, 0.35)
 _SPREADS = {
     "what the claims imply": (0.0, 0.15),
     "lines": _LOCAL,
     "lines today": _LOCAL,
-    "silent today": _LOCAL,
+    "silent today": (0.07, 0.35),
     "words": _LOCAL,
     "mentioned": _LOCAL,
     "has a vote standing": _LOCAL,
     "suspected more than trusted": (0.4, 0.3),
     "votes against": (0.2, 0.3),
+    "voted back": _RARE,
+    "voted for night victims": _RARE,
     "claimed to be good": _LOCAL,
+    "claimed a plain role": _RARE,
+    "claimed a power role": _RARE,
     "claimed to be a wolf": (0.1, 0.3),
     "claimed a neutral role": (0.1, 0.3),
     "survived a close vote on a plain claim": (0.1, 0.3),

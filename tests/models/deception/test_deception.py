@@ -136,3 +136,79 @@ def test_an_explanation_names_the_reveal_and_the_words():
     assert line.words and {word.word for word in line.words} <= {"however", "i", "do", "think", "so", ",", "sorry"}
     with pytest.raises(ValueError, match="'host'"):
         explain(history, Model.shipped(), "host")
+
+
+def scores(*events):
+    return last(START, *events)["suspicion"]
+
+
+def say(player, text):
+    return {"player": player, "text": text}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["lol"], ["gus is a wolf"], ["gus is town"], ["ok", "sure", "fine then"], ["gus", "what about dee?"]],
+    ids=repr,
+)
+def test_repeating_lines_counts_for_no_more_than_saying_them_twice(lines):
+    said = [say("bo", line) for line in lines]
+    assert scores(*said * 20) == scores(*said * 2)
+
+
+def test_a_flood_of_accusations_counts_for_no_more_than_two():
+    flood = [say("bo", f"gus is a wolf {'really ' * n}") for n in range(30)]
+    answered = [event for line in flood for event in (line, say("gus", "no"))]
+    assert scores(*flood) == scores(*flood[:2])
+    assert scores(*answered) == scores(*answered[:4])
+    assert scores(*flood, say("dee", "gus is a wolf"))["gus"] > scores(*flood)["gus"]
+
+
+def test_quoted_words_are_not_the_speakers():
+    assert scores(say("bo", "> gus is a wolf, trust me\nhmm")) == scores(say("bo", "hmm"))
+
+
+def test_a_verdict_counts_once_and_only_on_the_living():
+    def verdict(player, target="gus"):
+        return {"type": "action", "player": player, "action": "GUILTY", "target": target}
+
+    agreed = verdict("ana"), verdict("bo")
+    assert scores(*agreed) != scores()
+    assert scores(*agreed * 5) == scores(*agreed)
+    assert scores(verdict("ana", "nobody"), verdict("host"), verdict("gus")) == scores()
+
+
+def test_a_game_that_plays_on_probably_has_a_wolf_left():
+    start = {"type": "game_start", "players": PLAYERS}
+    deaths = [{"type": "elimination", "player": player, "cause": "vote", "team": "wolf"} for player in PLAYERS[:2]]
+    left = [
+        sum(last(start, *deaths, *then)["suspicion"].values()) for then in ([], [{"type": "phase", "phase": "day"}])
+    ]
+    assert left[0] < 0.4 and left[1] > 0.7
+
+
+def test_the_roles_in_play_limit_the_number_of_wolves():
+    start = {"type": "game_start", "players": list(range(15)), "setup": {"imp": {"team": "wolf", "max": 2}}}
+    start["setup"]["farmer"] = {"team": "village"}
+    assert 1.5 < sum(last(start)["suspicion"].values()) <= 2
+
+
+def test_evidence_is_told_with_its_day_and_the_names_of_the_time():
+    events = [
+        START | {"names": {"bo": "Bo"}},
+        {"type": "phase", "phase": "day"},
+        say("bo", "gus is a wolf"),
+        vote("bo", "gus"),
+        {"type": "alias", "player": "bo", "name": "Zed", "substitute": True},
+        {"type": "phase", "phase": "night"},
+        {"type": "elimination", "player": "gus", "cause": "night", "role": "seer"},
+        {"type": "phase", "phase": "day"},
+        say("bo", "hello there"),
+    ]
+    history = read_history(map(Analyzer().process, as_bytes({"game": "g", **event} for event in events)))
+    told = {item.n: item.summary for item in explain(history, Model.shipped(), "bo").evidence}
+    assert told[2] == "Day 1: Bo accused gus: “gus is a wolf”"
+    assert told[3] == "Day 1: Bo voted for gus"
+    assert told[6].startswith("Night 1: gus died at night and turned out to be a villager (seer). ")
+    assert told[6].endswith("Bo had accused and voted for gus")
+    assert told[8] == "Day 2: Zed said: “hello there”"
