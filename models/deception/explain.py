@@ -76,7 +76,7 @@ def explain_each(history: History, model: Model, players: list[str], limit: int 
 
 
 def _trace(history: History, engine: Engine, players: list[str]) -> tuple[dict[str, _Trace], dict[str, list[str]]]:
-    """How these players' scores moved, and what everyone said while they had one."""
+    """How these players' scores moved, and what each seat's present holder said while it had one."""
     traces: dict[str, _Trace] = {}
     lines: dict[str, list[str]] = defaultdict(list)
     for step in engine.rerun(history):
@@ -85,6 +85,8 @@ def _trace(history: History, engine: Engine, players: list[str]) -> tuple[dict[s
         board = decode_board(step.analysis.suspicion)
         if isinstance(step.event, events.Message) and step.event.player in board and not step.table.ended:
             lines[step.event.player].append(step.event.text)
+        elif isinstance(step.event, events.Alias) and step.event.substitute:
+            lines.pop(step.event.player, None)
         for player in players:
             if (score := board.get(player)) is None:
                 continue

@@ -165,7 +165,7 @@ def test_a_flood_of_accusations_counts_for_no_more_than_two():
 
 
 def test_quoted_words_are_not_the_speakers():
-    assert scores(say("bo", "> gus is a wolf, trust me\nhmm")) == scores(say("bo", "hmm"))
+    assert scores(say("bo", "> gus is a wolf, trust me\nhmm")) == scores(say("bo", "> good morning\nhmm"))
 
 
 def test_a_verdict_counts_once_and_only_on_the_living():
@@ -181,10 +181,8 @@ def test_a_verdict_counts_once_and_only_on_the_living():
 def test_a_game_that_plays_on_probably_has_a_wolf_left():
     start = {"type": "game_start", "players": PLAYERS}
     deaths = [{"type": "elimination", "player": player, "cause": "vote", "team": "wolf"} for player in PLAYERS[:2]]
-    left = [
-        sum(last(start, *deaths, *then)["suspicion"].values()) for then in ([], [{"type": "phase", "phase": "day"}])
-    ]
-    assert left[0] < 0.4 and left[1] > 0.7
+    at_once, next_day = last(start, *deaths), last(start, *deaths, {"type": "phase", "phase": "day"})
+    assert sum(at_once["suspicion"].values()) < 0.6 < 0.9 < sum(next_day["suspicion"].values())
 
 
 def test_the_roles_in_play_limit_the_number_of_wolves():

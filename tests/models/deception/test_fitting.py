@@ -40,9 +40,8 @@ def history(events, model=None):
 
 def fitted(sources, from_scratch=True, start=None):
     games = [LabelledGame(each[0]["game"], name, history(each)) for name, group in sources.items() for each in group]
-    return (start or Model.shipped()).with_parts(
-        Deception.fit(FitJob(TrainingData(games), engine(start), from_scratch))
-    )
+    parts = Deception.fit(FitJob(TrainingData(games), engine(start), from_scratch))
+    return (start or Model.shipped()).with_parts(parts)
 
 
 def auc(model, games):
@@ -125,10 +124,7 @@ def test_an_unannounced_number_of_wolves_is_learned():
 def test_an_example_is_scored_as_its_game_was(both):
     for model in (Model.shipped(), both, fitted({"club": harbour(12)}, from_scratch=False, start=both)):
         for events in (*harbour(2, "later"), community_game("g")):
-            rows, teams = (
-                [json.loads(row) for row in map(Analyzer(model).process, as_bytes(events))],
-                events[-1]["teams"],
-            )
+            rows, teams = [*map(json.loads, map(Analyzer(model).process, as_bytes(events)))], events[-1]["teams"]
             boards = [rows[n]["suspicion"] for n in judged_at(history(events))]
             losses = [-np.log([p if teams[who] == "wolf" else 1 - p for who, p in b.items()]).mean() for b in boards]
             example = Refitter(engine(model), engine()).example(history(events))
