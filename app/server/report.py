@@ -5,7 +5,6 @@ import hashlib
 import html
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ import msgspec
 
 from ...models.base.history import History
 from ...models.base.model import Model
-from ...models.deception.explain import explain_each
+from ...models.deception.explain import Casebook
 from ...models.history import read_history
 from ...models.training.provenance import is_stranger, was_trained_on
 from ...schemas.events import Message
@@ -70,13 +69,14 @@ def _public(prediction: bytes) -> bytes:
 
 def _evidence(history: History, view: GameView, model: Model) -> dict[str, Explanation]:
     """For the score that the ranking ends with, which may be from before a team was shown."""
-    found = explain_each(history, model, view.seated, _EVIDENCE_KEPT) if view.kind == "werewolf" else {}
-    earlier = defaultdict(list)
+    if view.kind != "werewolf":
+        return {}
+    casebook = Casebook(model, view.seated, _EVIDENCE_KEPT)
+    casebook.follow(history)
+    found = {player: casebook.explain(player) for player in view.seated if casebook.has_score(player)}
     for player, why in found.items():
         if (final := view.players[player].final) and final.value != why.score:
-            earlier[final.n].append(player)
-    for last, players in earlier.items():
-        found |= explain_each([entry for entry in history if entry[0] <= last], model, players, _EVIDENCE_KEPT)
+            found[player] = casebook.explain(player, final.n)
     return found
 
 

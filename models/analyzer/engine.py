@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from math import nan
 from typing import Any, cast, get_args
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -42,12 +43,23 @@ class _Memory(threading.local):
 _memory = _Memory()
 
 
+_loaded: WeakValueDictionary[tuple[object, ...], Component] = WeakValueDictionary()
+
+
+def _load(kind: type[Component], model: Model) -> Component | None:
+    """A promotion changes one component, so the versions in use share the others."""
+    key = (kind, *(part for part in model.digests.items() if kind.owns(part[0])))
+    if component := _loaded.get(key) or kind.load(model):
+        _loaded[key] = component
+    return component
+
+
 class Engine:
     """Get one with `model.derived(Engine)`, so that all the games on a model share it."""
 
     def __init__(self, model: Model, components: Iterable[Component] | None = None) -> None:
         self.model = model
-        loaded = components or filter(None, (kind.load(model) for kind in COMPONENTS))
+        loaded = components or filter(None, (_load(kind, model) for kind in COMPONENTS))
         self._components = {type(component): component for component in loaded}
         self._weights = tuple(self._components[kind].weights for kind in COMPILED)
         self._before_line, self._after_line, self._screen, self._observe, self._refresh = (
@@ -102,8 +114,9 @@ class Engine:
         for refresh in self._refresh[table.kind]:
             refresh(table)
 
-    def rerun(self, history: History) -> Iterator[Step]:
-        table = self.new_table()
+    def rerun(self, history: History, table: GameTable | None = None) -> Iterator[Step]:
+        """From a game's start, or from where `table` stands."""
+        table = table or self.new_table()
         for n, event in history:
             analysis = Analysis(n, self.model.version)
             self.analyse(table, event, unix_time(event.ts), analysis)

@@ -1,9 +1,12 @@
 """Why a player's suspicion is what it is: the game is run again, and each change is put down to its event."""
 
+import math
+from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass, field
-from itertools import takewhile
+from collections.abc import Collection
+from heapq import heappop, heappush
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +15,7 @@ from ...schemas.explanations import Cue, Evidence, Explanation, Word
 from ..analyzer.engine import Engine
 from ..base.history import History, Step
 from ..base.model import Model
-from ..base.text.cues import cues
+from ..base.text.cues import Speech
 from .belief_kernel import Weights
 from .component import Deception, decode_board
 from .moments import features_of_line, spoken_tokens
@@ -24,78 +27,103 @@ _WORDS_SHOWN = 5
 _NOTICEABLE = 0.0005
 
 
-@dataclass
-class _Trace:
-    start: float
-    score: float
-    changes: dict[int, float] = field(default_factory=dict)
-
-
 def explain(history: History, model: Model, player: str, n: int | None = None, limit: int = 12) -> Explanation:
     """The evidence up to event `n`, or all of it. For a player who is out, the score is their last one.
 
     `model` should be the version that the game ran under. Raises ValueError for someone who has had no score.
     """
-    history = list(takewhile(lambda entry: n is None or entry[0] <= n, history))
-    if found := explain_each(history, model, [player], limit):
-        return found[player]
-    raise ValueError(f"{player!r} has no suspicion score in this game at that point")
+    case = Casebook(model, [player], limit)
+    case.follow([entry for entry in history if n is None or entry[0] <= n])
+    return case.explain(player)
 
 
-def explain_each(history: History, model: Model, players: list[str], limit: int = 12) -> dict[str, Explanation]:
-    """Explains those of `players` who have had a score, for little more than the cost of one."""
-    engine = model.derived(Engine)
-    weights = engine.component(Deception).weights
-    traces, lines = _trace(history, engine, players)
-    moved: dict[int, list[str]] = defaultdict(list)
-    for player, trace in traces.items():
-        for n in sorted(trace.changes, key=lambda n: -abs(trace.changes[n]))[:limit]:
-            moved[n].append(player)
-    evidence: dict[str, list[Evidence]] = defaultdict(list)
-    last, narrator = max(moved, default=-1), Narrator()
-    for step in takewhile(lambda step: step.n <= last, engine.rerun(history)):
-        narrator.follow(step)
-        for player in moved.get(step.n, ()):
-            summary = narrator.tell(step, player)
-            evidence[player].append(_evidence(step, weights, player, summary, traces[player].changes[step.n]))
-    table = {speaker: cues(said) for speaker, said in lines.items()}
-    return {
-        player: Explanation(
-            game=history[-1][1].game,
+class _Trace:
+    """How one player's score moved, with the evidence for each move that was then among the `limit` largest."""
+
+    def __init__(self, n: int, score: float, limit: int) -> None:
+        self.moved_at, self.scores = [n], [score]
+        self.evidence: list[Evidence] = []
+        self._largest: list[float] = []
+        self._limit = limit
+
+    def move(self, n: int, score: float) -> float | None:
+        """The change, if it needs evidence."""
+        change = round(score - self.scores[-1], 6)
+        self.moved_at.append(n)
+        self.scores.append(score)
+        heappush(self._largest, abs(change))
+        return change if len(self._largest) <= self._limit or heappop(self._largest) < abs(change) else None
+
+
+class _Holder(NamedTuple):
+    """What one person said while they had a seat and it had a score."""
+
+    since: int
+    speech: Speech
+    spoke_at: list[int]
+
+
+class Casebook:
+    """Follows a game once, and can then explain these players' scores at any moment without running it again."""
+
+    def __init__(self, model: Model, players: Collection[str], limit: int = 12) -> None:
+        self._engine, self._players, self._limit = model.derived(Engine), players, limit
+        self._table, self._narrator = self._engine.new_table(), Narrator()
+        self._game, self._followed = "", list[int]()
+        self._traces: dict[str, _Trace] = {}
+        self._holders: dict[str, list[_Holder]] = defaultdict(lambda: [_Holder(0, Speech(), [])])
+
+    def follow(self, history: History) -> None:
+        """Takes the game's next events."""
+        weights = self._engine.component(Deception).weights
+        for step in self._engine.rerun(history, self._table):
+            self._game = step.event.game
+            self._followed.append(step.n)
+            self._narrator.follow(step)
+            if step.analysis.suspicion is not None:
+                self._note(step, decode_board(step.analysis.suspicion), weights)
+
+    def has_score(self, player: str) -> bool:
+        return player in self._traces
+
+    def explain(self, player: str, n: float = math.inf) -> Explanation:
+        """Raises ValueError for someone who had had no score by event `n`."""
+        trace = self._traces.get(player)
+        if not (trace and (moves := bisect_right(trace.moved_at, n))):
+            raise ValueError(f"{player!r} has no suspicion score in this game at that point")
+        start, score = trace.scores[0], trace.scores[moves - 1]
+        evidence = sorted((it for it in trace.evidence if it.n <= n), key=lambda it: -abs(it.change))[: self._limit]
+        return Explanation(
+            game=self._game,
             player=player,
-            n=history[-1][0],
-            model=model.version,
-            start=trace.start,
-            score=trace.score,
-            evidence=sorted(evidence[player], key=lambda item: -abs(item.change)),
-            rest=round(trace.score - trace.start - sum(item.change for item in evidence[player]), 6),
-            cues=_cues(table, player),
+            n=self._followed[bisect_right(self._followed, n) - 1],
+            model=self._engine.model.version,
+            start=start,
+            score=score,
+            evidence=evidence,
+            rest=round(score - start - sum(item.change for item in evidence), 6),
+            cues=_cues(self._talk_at(n), player),
         )
-        for player, trace in traces.items()
-    }
 
+    def _talk_at(self, n: float) -> dict[str, dict[str, float]]:
+        seated = {player: [it for it in holders if it.since <= n][-1] for player, holders in self._holders.items()}
+        lines = {player: bisect_right(holder.spoke_at, n) for player, holder in seated.items()}
+        return {player: seated[player].speech.cues(said) for player, said in lines.items() if said}
 
-def _trace(history: History, engine: Engine, players: list[str]) -> tuple[dict[str, _Trace], dict[str, list[str]]]:
-    """How these players' scores moved, and what each seat's present holder said while it had one."""
-    traces: dict[str, _Trace] = {}
-    lines: dict[str, list[str]] = defaultdict(list)
-    for step in engine.rerun(history):
-        if step.table.kind != "werewolf":
-            continue
-        board = decode_board(step.analysis.suspicion)
-        if isinstance(step.event, events.Message) and step.event.player in board and not step.table.ended:
-            lines[step.event.player].append(step.event.text)
-        elif isinstance(step.event, events.Alias) and step.event.substitute:
-            lines.pop(step.event.player, None)
-        for player in players:
+    def _note(self, step: Step, board: dict[str, float], weights: Weights) -> None:
+        event = step.event
+        if isinstance(event, events.Message) and event.player in board and not step.table.ended:
+            self._holders[event.player][-1].speech.add(event.text)
+            self._holders[event.player][-1].spoke_at.append(step.n)
+        elif isinstance(event, events.Alias) and event.substitute:
+            self._holders[event.player].append(_Holder(step.n, Speech(), []))
+        for player in self._players:
             if (score := board.get(player)) is None:
                 continue
-            if not (trace := traces.get(player)):
-                traces[player] = _Trace(score, score)
-            elif score != trace.score:
-                trace.changes[step.n] = round(score - trace.score, 6)
-                trace.score = score
-    return traces, lines
+            if not (trace := self._traces.get(player)):
+                self._traces[player] = _Trace(step.n, score, self._limit)
+            elif score != trace.scores[-1] and (change := trace.move(step.n, score)):
+                trace.evidence.append(_evidence(step, weights, player, self._narrator.tell(step, player), change))
 
 
 def _evidence(step: Step, weights: Weights, player: str, summary: str, change: float) -> Evidence:

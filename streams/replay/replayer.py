@@ -16,7 +16,7 @@ from ..archives.source import Batch
 # In events of the whole stream: a game that has been silent this long is parked.
 _IDLE_ENDED = 4_000
 _IDLE_OPEN = 150_000
-_MEMORY_BUDGET = 160 * 1024 * 1024
+_MEMORY_BUDGET = 768 << 20
 
 
 class Analysed(NamedTuple):

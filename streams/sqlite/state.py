@@ -10,7 +10,7 @@ from ...models.base.model import Model
 from ...models.base.text.name_kernel import MAX_NAME_LENGTH
 from ...schemas.state import SNAPSHOT_PART, StateRecord
 
-_MEMORY_BYTES = 128 << 20
+_MEMORY_BYTES = 768 << 20
 
 
 class StoredAnalyzer(Analyzer):

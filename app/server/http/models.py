@@ -3,11 +3,12 @@
 import asyncio
 import functools
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 from aiohttp import web
 
-from ....models.base.model import Model, ModelError
-from ....models.deception.explain import explain
+from ....models.base.model import ModelError
+from ....models.deception.explain import Casebook
 from ....models.history import read_history
 from ....schemas.explanations import Explanation
 from ....streams.registry import ModelRegistry
@@ -17,8 +18,30 @@ from .call import Call, Refusal, json_reply
 from .games import game_of
 
 
+@dataclass
+class _Case:
+    """One player in one game, as far as it has been read."""
+
+    registry: ModelRegistry
+    version: str
+    game: tuple[str, float]
+    """Its id and its start, since an id can be used again."""
+    player: str
+    limit: int
+    read_through: int = -1
+
+    @functools.cached_property
+    def _casebook(self) -> Casebook:
+        return Casebook(self.registry.get(self.version), [self.player], self.limit)
+
+    def explain(self, predictions: list[bytes], through: int, n: int) -> Explanation:
+        self._casebook.follow(read_history(predictions))
+        self.read_through = through
+        return self._casebook.explain(self.player, n)
+
+
 class Explainer:
-    """An explanation runs its game again, so they are made one at a time, away from the event loop."""
+    """A player's first explanation runs the game again, so they are made one at a time, away from the event loop."""
 
     QUEUE = 16
 
@@ -26,6 +49,7 @@ class Explainer:
         self.thread = ThreadPoolExecutor(1, "explain")
         self.turn = asyncio.Lock()
         self.waiting = 0
+        self.open_case = functools.lru_cache(maxsize=16)(_Case)
 
 
 EXPLAINER = web.AppKey("explainer", Explainer)
@@ -56,8 +80,10 @@ async def explain_score(call: Call) -> web.Response:
     explainer.waiting += 1
     try:
         async with explainer.turn:
-            predictions = await call.store.database.read(games.predictions, game.game, n)
-            work = functools.partial(_explain, predictions, registry, game.model, player, limit)
+            case = explainer.open_case(registry, game.model, (game.game, game.started_at), player, limit)
+            through = max(game.n, case.read_through)
+            predictions = await call.store.database.read(games.predictions, game.game, case.read_through, through)
+            work = functools.partial(case.explain, predictions, through, n)
             return json_reply(await asyncio.get_running_loop().run_in_executor(explainer.thread, work))
     except ModelError as error:
         raise Refusal(409, str(error)) from None
@@ -65,12 +91,3 @@ async def explain_score(call: Call) -> web.Response:
         raise Refusal(404, str(error)) from None
     finally:
         explainer.waiting -= 1
-
-
-def _explain(predictions: list[bytes], registry: ModelRegistry, version: str, player: str, limit: int) -> Explanation:
-    return explain(read_history(predictions), _model(registry, version), player, limit=limit)
-
-
-@functools.lru_cache(maxsize=2)
-def _model(registry: ModelRegistry, version: str) -> Model:
-    return registry.get(version)

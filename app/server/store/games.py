@@ -65,9 +65,9 @@ def updated_at(db: Connection, game: str) -> float:
     return db.execute("SELECT coalesce(max(updated_at), 0) FROM games WHERE game = ?", (game,)).fetchone()[0]
 
 
-def predictions(db: Connection, game: str, through: int) -> list[bytes]:
-    rows = db.execute("SELECT body FROM predictions WHERE game = ? AND n <= ? ORDER BY n", (game, through))
-    return [body for (body,) in rows]
+def predictions(db: Connection, game: str, after: int, through: int) -> list[bytes]:
+    query = "SELECT body FROM predictions WHERE game = ? AND n > ? AND n <= ? ORDER BY n"
+    return [body for (body,) in db.execute(query, (game, after, through))]
 
 
 def page(db: Connection, viewer: Viewer, game: str | None, after: int) -> list[tuple[int, bytes | None]]:

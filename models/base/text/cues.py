@@ -1,13 +1,14 @@
 """The Werewolf paper's psycholinguistic measures that need no parser. The word lists are this project's own."""
 
 import re
-from collections import Counter, defaultdict
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import pairwise
-from math import prod
+from itertools import filterfalse, pairwise
 from pathlib import Path
 
+import numpy as np
 import snowballstemmer
 
 # Function words are matched as written, since stemming would turn "likely" into "like".
@@ -33,50 +34,65 @@ _LONG = 6
 _VARIETY_SAMPLE = 20
 
 
-def cues(lines: list[str]) -> dict[str, float]:
-    """Measures that do not grow with the amount of talk, so that players can be compared.
+class Speech:
+    """One person's lines, which can be measured as they stood after any of them."""
 
-    >>> cues(["maybe not", "I hate this"])["hedges per 100 words"]
-    20.0
-    """
-    stems, counts = _read(lines)
-    words = max(stems.total(), 1)
-    return {
-        "words per line": stems.total() / max(len(lines), 1),
-        f"different words in {_VARIETY_SAMPLE}": _expected_variety(stems),
-    } | {f"{name} per 100 words": 100 * counts[name] / words for name in _COUNTED}
+    def __init__(self, lines: Iterable[str] = ()) -> None:
+        self._entries: dict[str | tuple[str, str], int] = {}
+        """Numbers each word, and each listed phrase."""
+        self._stems: dict[str | None, int] = {None: 0}
+        self._stem_of, self._kinds_of = array("i"), array("B")
+        self._used, self._line_ends = array("i"), [0]
+        for line in lines:
+            self.add(line)
+
+    def add(self, line: str) -> None:
+        words = _words(line)
+        used = [*words, *filter(_kinds()[0].__contains__, pairwise(words))]
+        for entry in filterfalse(self._entries.__contains__, used):
+            self._learn(entry)
+        self._used.extend(map(self._entries.__getitem__, used))
+        self._line_ends.append(len(self._used))
+
+    def cues(self, lines: int) -> dict[str, float]:
+        """Of the first `lines`: measures that do not grow with the amount of talk, so that players can be compared."""
+        stems, counts = self.count(lines)
+        words = int(stems.sum())
+        return {
+            "words per line": words / max(lines, 1),
+            f"different words in {_VARIETY_SAMPLE}": _expected_variety(stems),
+        } | {f"{name} per 100 words": 100 * count / max(words, 1) for name, count in counts.items()}
+
+    def count(self, lines: int) -> tuple[np.ndarray, dict[str, int]]:
+        """How often each stem that occurs, and each kind of word, is in the first `lines`."""
+        times = np.bincount(np.frombuffer(self._used, np.intc, self._line_ends[lines]), minlength=len(self._entries))
+        stems = np.bincount(self._stem_of, times, minlength=1)[1:].astype(int)
+        kinds = times @ np.reshape(self._kinds_of, (-1, len(_COUNTED)))
+        return stems[stems > 0], dict(zip(_COUNTED, kinds.tolist(), strict=True))
+
+    def _learn(self, entry: str | tuple[str, str]) -> None:
+        as_written, by_stem = _kinds()
+        if isinstance(entry, str):
+            stem = _stem(entry)
+            kinds = [*as_written.get((entry,), ()), *by_stem.get(stem, ()), *["long words"] * (len(entry) > _LONG)]
+        else:
+            stem, kinds = None, [*as_written[entry]]
+        kinds += ["connectors" for kind in kinds if kind in ("conjunctions", "prepositions")]
+        self._entries[entry] = len(self._entries)
+        self._stem_of.append(self._stems.setdefault(stem, len(self._stems)))
+        self._kinds_of.extend(map(kinds.count, _COUNTED))
 
 
 def cue_counts(lines: list[str]) -> dict[str, float]:
     """The measures as the paper takes them: totals over all of a player's lines."""
-    stems, counts = _read(lines)
+    stems, counts = Speech(lines).count(len(lines))
+    words = int(stems.sum())
     return {
-        "type-token ratio": len(stems) / max(stems.total(), 1),
-        "words": stems.total(),
-        "words per line": stems.total() / max(len(lines), 1),
-        **{name: counts[name] for name in _COUNTED},
+        "type-token ratio": len(stems) / max(words, 1),
+        "words": words,
+        "words per line": words / max(len(lines), 1),
+        **counts,
     }
-
-
-def _read(lines: Iterable[str]) -> tuple[Counter[str], Counter[str]]:
-    """How often each stem, and each kind of word, occurs."""
-    as_written, by_stem = _kinds()
-    written: Counter[str] = Counter()
-    stems: Counter[str] = Counter()
-    counts: Counter[str] = Counter()
-    for line in lines:
-        words = _words(line)
-        written.update(words)
-        for pair in pairwise(words):
-            if pair in as_written:
-                counts.update(as_written[pair])
-    for word, times in written.items():
-        stems[_stem(word)] += times
-        counts["long words"] += times * (len(word) > _LONG)
-        for kind in (*as_written.get((word,), ()), *by_stem.get(_stem(word), ())):
-            counts[kind] += times
-    counts["connectors"] = counts["conjunctions"] + counts["prepositions"]
-    return stems, counts
 
 
 def _words(line: str) -> list[str]:
@@ -106,12 +122,10 @@ def _kinds() -> tuple[dict[tuple[str, ...], set[str]], dict[str, set[str]]]:
     return dict(as_written), dict(by_stem)
 
 
-def _expected_variety(stems: Counter[str]) -> float:
+def _expected_variety(stems: np.ndarray) -> float:
     """The type-token ratio falls as talk grows; the different words expected in a sample of fixed size do not."""
-    total = stems.total()
-    drawn = min(total, _VARIETY_SAMPLE)
-    expected = sum(
-        kinds * (1 - prod(max(total - times - draw, 0) / (total - draw) for draw in range(drawn)))
-        for times, kinds in sorted(Counter(stems.values()).items())
-    )
-    return expected * _VARIETY_SAMPLE / max(drawn, 1)
+    total = int(stems.sum())
+    left = total - np.arange(min(total, _VARIETY_SAMPLE))
+    times, kinds = np.unique(stems, return_counts=True)
+    never_drawn = ((left - times[:, None]).clip(min=0) / left).prod(axis=1)
+    return float(kinds @ (1 - never_drawn)) * _VARIETY_SAMPLE / max(len(left), 1)

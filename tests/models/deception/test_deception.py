@@ -11,7 +11,7 @@ from support import strategies
 from support.simulated import as_bytes, werewolf_game
 
 from tellstream.models import Analyzer, Model
-from tellstream.models.deception.explain import explain
+from tellstream.models.deception.explain import Casebook, explain
 from tellstream.models.deception.sizes import Headcount, team_sizes
 from tellstream.models.deception.team_kernel import infer
 from tellstream.models.history import read_history
@@ -210,3 +210,16 @@ def test_evidence_is_told_with_its_day_and_the_names_of_the_time():
     assert told[6].startswith("Night 1: gus died at night and turned out to be a villager (seer). ")
     assert told[6].endswith("Bo had accused and voted for gus")
     assert told[8] == "Day 2: Zed said: “hello there”"
+
+
+@given(st.integers(0, 50), st.data())
+def test_a_casebook_explains_any_moment_as_if_the_game_had_stopped_there(seed, data):
+    history = read_history(map(Analyzer().process, as_bytes(werewolf_game("g", seed))))
+    players, cut = history[0][1].players, data.draw(st.integers(0, len(history)))
+    casebook = Casebook(Model.shipped(), players, limit=3)
+    casebook.follow(history[:cut])
+    casebook.follow(history[cut:])
+    player, n = data.draw(st.sampled_from(players)), data.draw(st.integers(0, history[-1][0]))
+    why = casebook.explain(player, n)
+    assert why == explain(history, Model.shipped(), player, n, limit=3)
+    assert why.evidence == explain(history, Model.shipped(), player, n, limit=1000).evidence[:3]

@@ -4,9 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tellstream.models.base.text.cues import cue_counts, cues
+from tellstream.models.base.text.cues import Speech, cue_counts
 
 TALK = ["Ummm I’m kind of worried, but I don't know", "we walked past without seeing anything at the lighthouse"]
+
+
+def cues(lines):
+    return Speech([*lines, "and later I never said this"]).cues(len(lines))
 
 
 def test_each_kind_of_word_is_counted():
