@@ -21,6 +21,8 @@ HARM_KINDS = ALERT_KINDS[: ALERT_KINDS.index("all_private")]
 AlertState = Literal["open", "dismissed", "warned", "muted", "banned", "lapsed"]
 ALERT_STATES: tuple[AlertState, ...] = get_args(AlertState)
 Ruling = Literal["dismissed", "warned", "muted", "banned", "reopened"]
+Seat = tuple[str, int, int | None]
+"""A hash of a game and a player's id, the `n` from which someone held it, and the `n` at which they were replaced."""
 
 
 class AuditEntry(Struct, omit_defaults=True, gc=False):
@@ -43,7 +45,7 @@ class AuditEntry(Struct, omit_defaults=True, gc=False):
     flags: Annotated[list[str] | None, Meta(description="A correction's flags.")] = None
     erased: Annotated[str | None, Meta(description="The SHA-256 of an erased account's id.")] = None
     games: Annotated[list[str] | None, Meta(description="The games that an erasure changed.")] = None
-    seats: Annotated[list[str] | None, Meta(description="Hashes of the seats that the account held in them.")] = None
+    seats: Annotated[list[Seat] | None, Meta(description="The seats that the account held in them.")] = None
 
     @property
     def withdrawn(self) -> list[str]:

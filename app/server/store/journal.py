@@ -109,8 +109,8 @@ def _erase(db: Connection, erasure: AuditEntry) -> None:
             games.update(games_to_erase(db, account, community))
             for decision in select(db, Where().given(account=account, community=community)):
                 _make_anonymous(db, decision)
-    seats = [(seat, erasure.erased, erasure.at) for seat in erasure.seats or ()]
-    db.executemany("INSERT OR REPLACE INTO erased_seats VALUES (?, ?, ?)", seats)
+    seats = [(*seat, erasure.erased, erasure.at) for seat in erasure.seats or ()]
+    db.executemany("INSERT OR REPLACE INTO erased_seats VALUES (?, ?, ?, ?, ?)", seats)
     db.executemany("INSERT OR IGNORE INTO rebuilds VALUES (?)", [(game,) for game in games])
     search.ask_for_purge(db)
 

@@ -52,7 +52,7 @@ def redact(body: bytes, at: float, redactions: Iterable[Redaction]) -> bytes:
 
 
 def _remove_person(prediction: dict[str, Any], at: float, redaction: Redaction) -> None:
-    if redaction.holder == 0:
+    if redaction.holder in (0, redaction.substitutes_seen):
         for field in ("names", "accounts", "flagged_names"):
             if given := prediction.get(field):
                 prediction[field] = {player: it for player, it in given.items() if not redaction.is_seat(player)}

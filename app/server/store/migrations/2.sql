@@ -138,8 +138,15 @@ CREATE INDEX actions_by_account ON actions (account, at) WHERE account IS NOT NU
 CREATE INDEX actions_by_alert ON actions (alert) WHERE alert IS NOT NULL;
 CREATE INDEX erasures ON actions (erased) WHERE erased IS NOT NULL;
 
--- The seats that erased accounts held, by fingerprint.
-CREATE TABLE erased_seats (seat TEXT PRIMARY KEY, account TEXT NOT NULL, at REAL NOT NULL) WITHOUT ROWID;
+-- The seats that erased accounts held, by fingerprint, from prediction `first` until a substitute came at `next`.
+CREATE TABLE erased_seats (
+    seat TEXT NOT NULL,
+    first INTEGER NOT NULL,
+    next INTEGER,
+    account TEXT NOT NULL,
+    at REAL NOT NULL,
+    PRIMARY KEY (seat, first)
+) WITHOUT ROWID;
 
 -- Games that an erasure has yet to be applied to.
 CREATE TABLE rebuilds (game TEXT PRIMARY KEY);
