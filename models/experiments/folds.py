@@ -1,9 +1,11 @@
 """Ways to split rows for cross-validation. All are seeded."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.model_selection import GroupKFold, PredefinedSplit, StratifiedKFold
 
 
 class Fold(NamedTuple):
@@ -15,28 +17,34 @@ class Fold(NamedTuple):
 
 def grouped_folds(groups: ArrayLike, count: int = 10, seed: int = 0) -> list[Fold]:
     """No group, such as a game, is on both sides of a fold. With fewer groups than `count`, each is a fold."""
-    names, group_of_row = np.unique(np.asarray(groups), return_inverse=True)
-    if len(names) < 2:
-        raise ValueError(f"cross-validation by group needs at least 2 groups; found {len(names)}")
-    return folds_from(np.random.default_rng(seed).permutation(len(names))[group_of_row] % count)
+    groups = np.asarray(groups)
+    if (found := len(np.unique(groups))) < 2:
+        raise ValueError(f"cross-validation by group needs at least 2 groups; found {found}")
+    splitter = GroupKFold(min(count, found), shuffle=True, random_state=seed)
+    return list(map(Fold._make, splitter.split(groups, groups=groups)))
 
 
 def balanced_folds(column: ArrayLike, count: int = 10, seed: int = 0) -> list[Fold]:
-    """Each value of `column`, such as the label or a treatment, is spread evenly over the folds."""
-    values = np.asarray(column)
+    """Each value of `column`, such as the label or a treatment, is spread evenly over the folds.
+
+    If any value repeats, there are no more folds than the commonest has rows.
+    """
+    _, values, sizes = np.unique(np.asarray(column), return_inverse=True, return_counts=True)
     if len(values) < 2:
         raise ValueError(f"cross-validation needs at least 2 rows; found {len(values)}")
-    shuffled = np.random.default_rng(seed).permutation(len(values))
-    dealt = shuffled[np.argsort(values[shuffled], kind="stable")]
-    return folds_from(np.argsort(dealt) % count)
+    if sizes.max() == 1:
+        return grouped_folds(values, count, seed)
+    splitter = StratifiedKFold(min(count, int(sizes.max())), shuffle=True, random_state=seed)
+    # It warns of a value that is too rare to be in every fold.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return list(map(Fold._make, splitter.split(values, values)))
 
 
 def folds_from(fold_of_row: ArrayLike) -> list[Fold]:
-    """One fold for each distinct value."""
-    numbers = np.asarray(fold_of_row)
-    if len(np.unique(numbers)) < 2:
+    """One fold for each distinct number."""
+    if len(folds := list(map(Fold._make, PredefinedSplit(fold_of_row).split()))) < 2:
         raise ValueError("cross-validation needs at least 2 folds")
-    return [Fold(np.flatnonzero(numbers != k), np.flatnonzero(numbers == k)) for k in np.unique(numbers)]
+    return folds
 
 
 def equal_priors(labels: ArrayLike, each: int, seed: int = 0, *, replace: bool = False) -> np.ndarray:
