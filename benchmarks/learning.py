@@ -37,7 +37,8 @@ def measure(quick: bool) -> list[Row]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as alone:
         refit = alone.submit(_refit_cost).result()
     live = _read(*_LIVE)
-    return [*_curves([*live, *_read("mafiascum")], quick), _shuffled_teams(live, 2 if quick else 10), refit]
+    shuffled = [_shuffled_teams(live, 2 if quick else 10, reveals) for reveals in (False, True)]
+    return [*_curves([*live, *_read("mafiascum")], quick), *shuffled, refit]
 
 
 def _read(*names: str) -> list[LabelledGame]:
@@ -56,20 +57,22 @@ def _curves(games: list[LabelledGame], quick: bool) -> list[Row]:
     return rows
 
 
-def _shuffled_teams(games: list[LabelledGame], seeds: int) -> Row:
+def _shuffled_teams(games: list[LabelledGame], seeds: int, reveals: bool) -> Row:
     promotions = 0
     for rng in map(random.Random, range(seeds)):
-        learner = Learner(Model.shipped())
-        promotions += sum(bool(learner.study(_shuffled(game, rng))) for game in rng.sample(games, _SHUFFLED_GAMES))
-    return f"{_SHUFFLED_GAMES} live games with shuffled teams, {seeds} seeds", f"{promotions} promotions", "none"
+        learner, drawn = Learner(Model.shipped()), rng.sample(games, _SHUFFLED_GAMES)
+        promotions += sum(bool(learner.study(_shuffled(game, rng, reveals))) for game in drawn)
+    what = f"{_SHUFFLED_GAMES} live games with shuffled teams and {'their' if reveals else 'no'} reveals, {seeds} seeds"
+    return what, f"{promotions} promotions", "target: none"
 
 
-def _shuffled(game: LabelledGame, rng: random.Random) -> History:
-    """What was revealed goes too, or the learner would see at once that the teams are false."""
+def _shuffled(game: LabelledGame, rng: random.Random, reveals: bool) -> History:
+    """With the true reveals left in, the learner can tell of most games that their teams are false."""
     teams = dict(zip(game.teams, rng.sample(list(game.teams.values()), len(game.teams)), strict=True))
-    *played, (n, end) = (entry for entry in game.until_end if not isinstance(entry[1], Reveal))
-    hidden = [(at, replace(it, team=None, role=None) if isinstance(it, Elimination) else it) for at, it in played]
-    return [*hidden, (n, replace(end, teams=teams, roles=None))]
+    *played, (n, end) = (entry for entry in game.until_end if reveals or not isinstance(entry[1], Reveal))
+    if not reveals:
+        played = [(at, replace(it, team=None, role=None) if isinstance(it, Elimination) else it) for at, it in played]
+    return [*played, (n, replace(end, teams=teams, roles=None))]
 
 
 def _refit_cost() -> Row:
