@@ -3,25 +3,29 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, aclosing
+from contextlib import AbstractAsyncContextManager, aclosing, contextmanager
 from typing import NamedTuple, Protocol
 
 import msgspec
 
+from ..models.base.history import History
 from ..models.history import read_history
 from ..models.training.learner import Learner
+from ..models.training.refitting import MOST_GAMES
 from ..schemas.events import GameEnd
 from ..schemas.learning import Promotion
 from .registry import ModelRegistry
 
 _COMMIT_SECONDS = 2.0
 _TIDY_SECONDS = 3600.0
+GAME_END = b'"type":"game_end"'
+"""Only the prediction for a `game_end` holds these bytes, since a quote in a string is escaped."""
 
 log = logging.getLogger("tellstream")
 # Lessons run beside the event loop, which may have heartbeats to send, and never two at once.
-_beside = ThreadPoolExecutor(1, "learner")
+_thread = ThreadPoolExecutor(1, "learner")
 
 
 class Lesson(NamedTuple):
@@ -41,6 +45,10 @@ class LessonStore(Protocol):
 
     def predictions(self, lesson: Lesson) -> list[bytes]:
         """What is kept of the game's predictions, up to and including the lesson's."""
+        ...
+
+    def latest_endings(self, count: int) -> list[Lesson]:
+        """The latest of the `game_end` lessons so far whose games are still kept, oldest first."""
         ...
 
     def committing(self) -> AbstractAsyncContextManager[None]:
@@ -69,7 +77,7 @@ class LearningLoop:
         """Returns when the store has no more lessons, which a server's never says."""
         async with aclosing(self._store.lessons()) as lessons:
             async for lesson in lessons:
-                promotion = await self._study(lesson) if lesson else None
+                promotion = await (self._study(lesson) if lesson else self._recall_if_owed())
                 if promotion or time.monotonic() >= self._commit_at:
                     await self._commit(promotion)
                 if not lesson and time.monotonic() >= self._tidy_at:
@@ -93,29 +101,42 @@ class LearningLoop:
             self._on_promotion(promotion)
 
     async def _study(self, lesson: Lesson) -> Promotion | None:
-        predictions = self._store.predictions(lesson)
-        if not predictions or self._store.registry.is_forgotten(lesson.game):
+        history, whole = self._history(lesson)
+        if not history:
             return None
-        self._unsaved = self.studying = True
-        try:
-            return await asyncio.wrap_future(_beside.submit(self._learn, lesson, predictions))
-        finally:
-            self.studying = False
-
-    def _learn(self, lesson: Lesson, predictions: list[bytes]) -> Promotion | None:
-        history, reason = read_history(predictions), "its first events were no longer kept"
-        try:
-            if len(predictions) > lesson.n:
-                return self.learner.study(history)
-        except (ImportError, MemoryError):
-            raise
-        except Exception:
-            # Stopping would stop all learning, at this same lesson after each restart.
-            log.exception("Learning from event %d of game %r failed; please report this", lesson.n, lesson.game)
+        self._unsaved, reason = True, "its first events were no longer kept"
+        if whole:
+            with _surviving(f"Learning from event {lesson.n} of game {lesson.game!r}"):
+                return await self._beside(self.learner.study, history)
             reason = "the learner failed on it, as its log shows"
         if isinstance(history[-1][1], GameEnd):
             self.learner.pass_over(lesson.game, reason)
         return None
+
+    async def _recall_if_owed(self) -> Promotion | None:
+        if not self.learner.lacks_examples:
+            return None
+        self._unsaved = True
+        for lesson in self._store.latest_endings(MOST_GAMES):
+            history, whole = self._history(lesson)
+            if whole:
+                with _surviving(f"Recalling game {lesson.game!r}"):
+                    await self._beside(self.learner.recall, history)
+        with _surviving("Refitting on the earlier games"):
+            return await self._beside(self.learner.end_recall)
+        return None
+
+    def _history(self, lesson: Lesson) -> tuple[History, bool]:
+        """What may be studied of the game, and whether that is all of it."""
+        predictions = [] if self._store.registry.is_forgotten(lesson.game) else self._store.predictions(lesson)
+        return read_history(predictions), len(predictions) > lesson.n
+
+    async def _beside(self, work: Callable[..., Promotion | None], *arguments: History) -> Promotion | None:
+        self.studying = True
+        try:
+            return await asyncio.wrap_future(_thread.submit(work, *arguments))
+        finally:
+            self.studying = False
 
     async def _remove_unused_versions(self) -> None:
         store, self._tidy_at = self._store, time.monotonic() + _TIDY_SECONDS
@@ -123,6 +144,17 @@ class LearningLoop:
             await self._commit()
             async with store.committing():
                 store.registry.remove(unused)
+
+
+@contextmanager
+def _surviving(what: str) -> Iterator[None]:
+    """Stopping would stop all learning, at this same lesson after each restart."""
+    try:
+        yield
+    except (ImportError, MemoryError):
+        raise
+    except Exception:
+        log.exception("%s failed; please report this", what)
 
 
 class _Versioned(msgspec.Struct):

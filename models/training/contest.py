@@ -1,7 +1,6 @@
 """One component's serving weights against their challenger."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container
 from typing import NamedTuple
 
 from ...schemas.learning import Standing
@@ -36,13 +35,6 @@ class Contest(ABC):
     @abstractmethod
     def save(self) -> dict[str, bytes]:
         """Brings the record up to date, and returns whatever is stored beside it."""
-
-    def pass_over(self, game: str, reason: str) -> None:  # noqa: B027
-        """Counts a finished game that could not be studied, if finished games are what this contest counts."""
-
-    def forget(self, games: Container[str]) -> bool:
-        """Drops all that names these games or came from them alone. True if there was any."""
-        return False
 
     def standing(self) -> Standing:
         return self.record.standing(self.component.name)

@@ -9,7 +9,7 @@ from ..analyzer.components import offering
 from ..base.component import Component
 from ..base.history import History
 from ..base.model import Model
-from .contest import Contest
+from .contest import Contest, Win
 from .online import OnlineContest
 from .provenance import lessons_in, parts_of, replacing
 from .record import Record, decode_records, encode_records
@@ -28,6 +28,7 @@ class Learner:
         saved = saved or {}
         records = decode_records(saved["state"], serving.version, _weights(serving)) if "state" in saved else {}
         self._contests = [_contest(kind, records.get(task) or Record(), saved) for task, kind in TASKS.items()]
+        self._refitted = [contest for contest in self._contests if isinstance(contest, RefitContest)]
         self.serve(serving, prior or serving)
 
     def serve(self, model: Model, prior: Model) -> None:
@@ -42,6 +43,23 @@ class Learner:
     def study(self, history: History) -> Promotion | None:
         """Learns from the history's last event. After a promotion, `serving` is the new model."""
         wins = [(it, win) for it in self._contests if (win := it.study(history, self.serving, self.prior))]
+        return self._promote(wins)
+
+    @property
+    def lacks_examples(self) -> bool:
+        """If so, its state is from release 0.1.0: `recall` the finished games that are kept, then `end_recall`."""
+        return any(contest.record.lacks_examples for contest in self._refitted)
+
+    def recall(self, history: History) -> None:
+        for contest in self._refitted:
+            contest.recall(history, self.serving, self.prior)
+
+    def end_recall(self) -> Promotion | None:
+        for contest in self._refitted:
+            contest.record.lacks_examples = False
+        return self._promote([(it, win) for it in self._refitted if (win := it.refit_if_due(self.serving, self.prior))])
+
+    def _promote(self, wins: list[tuple[Contest, Win]]) -> Promotion | None:
         if not wins:
             return None
         previous = model = self.serving
@@ -54,12 +72,12 @@ class Learner:
 
     def pass_over(self, game: str, reason: str) -> None:
         """Counts a finished game that cannot be studied."""
-        for contest in self._contests:
-            contest.pass_over(game, reason)
+        for contest in self._refitted:
+            contest.record.pass_over(game, reason)
 
     def forget(self, games: Container[str]) -> bool:
         """Drops these games' examples, so that no later refit learns from them. True if anything changed."""
-        return any([contest.forget(games) for contest in self._contests])  # noqa: C419
+        return any([contest.forget(games) for contest in self._refitted])  # noqa: C419
 
     def standings(self) -> list[Standing]:
         return [replace(it.standing(), learned_from=lessons_in(self.serving, it.component)) for it in self._contests]

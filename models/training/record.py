@@ -42,6 +42,8 @@ class Record(msgspec.Struct):
     refitted_at: int = 0
     refit_loss: float | None = None
     held_back: str | None = None
+    lacks_examples: bool = False
+    """The games so far were studied by a release that stored none."""
 
     def note(self, marks: Marks) -> bool:
         """Counts a lesson. True if it shows that the serving model's accuracy has changed."""
@@ -86,8 +88,9 @@ def decode_records(data: bytes, serving: str, weights: dict[str, str]) -> dict[s
     saved = msgspec.msgpack.decode(data, type=_Saved)
     if saved.format == 1:
         # It names only the whole model. Corrections outlive an upgrade, but the evidence for them is gathered again.
-        for task, record in saved.records.items():
-            record.weights, record.unpromoted = weights.get(task, ""), len(record.gains)
+        for task, hashed in weights.items():
+            record = saved.records.setdefault(task, Record())
+            record.weights, record.unpromoted, record.lacks_examples = hashed, len(record.gains), True
             record.gains = record.gains if saved.serving == serving else []
     elif saved.format != LEARNER_FORMAT:
         raise ValueError(f"the learner's state has format {saved.format}; this release reads up to {LEARNER_FORMAT}")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ...schemas.learning import Standing
 from ..analyzer.engine import Engine
-from ..base.challenger import Marks, Refitter
+from ..base.challenger import Example, Marks, Refitter
 from ..base.component import Component
 from ..base.history import History
 from ..base.model import Model
@@ -40,26 +40,43 @@ class RefitContest(Contest):
         self.forget({kept.game for kept in record.kept if self._name(kept) not in self._examples})
 
     def study(self, history: History, serving: Model, prior: Model) -> Win | None:
-        record, component, game = self.record, self.component, history[-1][1].game
-        if self._refitter is None:
-            untaught = replacing(serving, component, parts_of(prior, component))
-            untaught = serving if untaught.version == serving.version else untaught
-            self._refitter = component.refitter(serving.derived(Engine), untaught.derived(Engine))
-        if (example := self._refitter.example(history)) is None:
-            return None
+        game, example = history[-1][1].game, self._refitter_for(serving, prior).example(history)
         if isinstance(example, str):
-            record.pass_over(game, example)
+            self.record.pass_over(game, example)
+        if not isinstance(example, Example):
             return None
-        drifted = record.note(Marks(example.loss, example.loss, example.accuracy))
+        self._keep(game, example.data, example.loss)
+        drifted = self.record.note(Marks(example.loss, example.loss, example.accuracy))
+        return self.refit_if_due(serving, prior, drifted)
+
+    def recall(self, history: History, serving: Model, prior: Model) -> None:
+        """Keeps the example of a game that was counted before. It is no evidence if the serving weights learned it."""
+        game = history[-1][1].game
+        if any(kept.game == game for kept in self.record.kept):
+            return
+        if isinstance(example := self._refitter_for(serving, prior).example(history), Example):
+            self._keep(game, example.data, None if self._is_inherited(serving, prior) else example.loss)
+
+    def _refitter_for(self, serving: Model, prior: Model) -> Refitter:
+        if self._refitter is None:
+            untaught = replacing(serving, self.component, parts_of(prior, self.component))
+            untaught = serving if untaught.version == serving.version else untaught
+            self._refitter = self.component.refitter(serving.derived(Engine), untaught.derived(Engine))
+        return self._refitter
+
+    def _is_inherited(self, serving: Model, prior: Model) -> bool:
+        """Whether the serving weights were taught by release 0.1.0, which kept no count."""
+        component = self.component
+        return not lessons_in(serving, component) and parts_of(serving, component) != parts_of(prior, component)
+
+    def _keep(self, game: str, example: bytes, loss: float | None) -> None:
+        record = self.record
         record.serial += 1
-        record.kept.append(kept := Kept(record.serial, game, example.loss))
-        self._examples[self._name(kept)] = example.data
+        record.kept.append(kept := Kept(record.serial, game, loss))
+        self._examples[self._name(kept)] = example
         size = sum(map(len, self._examples.values()))
         while len(record.kept) > MOST_GAMES or (size > _MOST_BYTES and len(record.kept) > _FEWEST_GAMES):
             size -= len(self._examples.pop(self._name(record.kept.pop(0))))
-        if self._games_to_go(drifted) > 0:
-            return None
-        return self._refit(self._refitter, serving, prior)
 
     def _games_to_go(self, drifted: bool = False) -> int:
         record = self.record
@@ -67,16 +84,17 @@ class RefitContest(Contest):
         judged = sum(kept.loss is not None for kept in record.kept)
         return max(record.refitted_at + wait - record.serial, _FEWEST_GAMES - judged)
 
-    def _refit(self, refitter: Refitter, serving: Model, prior: Model) -> Win | None:
+    def refit_if_due(self, serving: Model, prior: Model, drifted: bool = False) -> Win | None:
+        if self._games_to_go(drifted) > 0:
+            return None
         record, component = self.record, self.component
         record.refitted_at = record.serial
-        refit = refitter.refit([self._examples[self._name(kept)] for kept in record.kept])
+        refit = self._refitter_for(serving, prior).refit([self._examples[self._name(it)] for it in record.kept])
         pairs = list(zip(record.kept, refit.losses, strict=True))
         gains = [kept.loss - loss for kept, loss in pairs if kept.loss is not None]
         record.refit_loss = fmean(refit.losses[-RECENT:])
-        # Weights taught by release 0.1.0 may rest on far more games than are kept here, so luck must not unseat them.
-        inherited = not lessons_in(serving, component) and parts_of(serving, component) != parts_of(prior, component)
-        margin = 2 * stdev(gains) / math.sqrt(len(gains)) if inherited else 0.0
+        # Inherited weights may rest on far more games than are kept here, so luck must not unseat them.
+        margin = 2 * stdev(gains) / math.sqrt(len(gains)) if self._is_inherited(serving, prior) else 0.0
         if not refit.beats_guess:
             record.held_back = "it could not yet be told apart from guessing"
         elif fmean(gains) <= margin:
@@ -101,10 +119,8 @@ class RefitContest(Contest):
     def save(self) -> dict[str, bytes]:
         return self._examples
 
-    def pass_over(self, game: str, reason: str) -> None:
-        self.record.pass_over(game, reason)
-
     def forget(self, games: Container[str]) -> bool:
+        """Drops all that names these games or came from them alone. True if there was any."""
         record = self.record
         dropped = [kept for kept in record.kept if kept.game in games]
         named = [(tally, game) for tally in record.not_counted for game in tally.games if game in games]

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..learning import version_in_prediction
+from ..learning import GAME_END, version_in_prediction
 from .settings import KafkaFailure
 
 _FORMAT = 1
@@ -61,6 +61,11 @@ class Histories:
     def up_to(self, game: bytes, n: int) -> list[bytes]:
         query = "SELECT body FROM predictions WHERE game = (SELECT id FROM games WHERE game = ?) AND n <= ? ORDER BY n"
         return [body for (body,) in self._db.execute(query, (game, n))]
+
+    def latest_endings(self, count: int) -> list[tuple[bytes, int]]:
+        """Each is a game and the `n` of its end. The oldest comes first."""
+        query = "SELECT games.game, n FROM predictions JOIN games ON predictions.game = games.id WHERE instr(body, ?)"
+        return self._db.execute(f"{query} ORDER BY active_at DESC LIMIT ?", (GAME_END, count)).fetchall()[::-1]
 
     def versions(self) -> set[str]:
         """The models of the games that are kept."""

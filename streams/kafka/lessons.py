@@ -1,5 +1,6 @@
 """A `LessonStore` over the predictions topic and the models topic."""
 
+import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 
@@ -20,6 +21,7 @@ from .status import Status
 from .writer import Writer
 
 _POSITIONS = "learner/positions"
+_EMPTY_SECONDS = 10.0
 
 
 class _Head(msgspec.Struct, gc=False):
@@ -48,7 +50,7 @@ class TopicLessons:
             (self._settings.predictions, number): min(offset, self._learned.get(number, 0))
             for number, offset in self._histories.positions().items()
         }
-        caught_up = False
+        caught_up, empty_after = False, time.monotonic() + _EMPTY_SECONDS
         self._drop_forgotten()
         self._show()
         async with aclosing(follow(self._settings, start, rejected=False)) as batches:
@@ -63,11 +65,16 @@ class TopicLessons:
                 self._status.metrics.lag.set(batch.lag)
                 if batch.predictions:
                     self._status.progressed()
-                if caught_up := caught_up or not batch.lag:
+                # No lag is known before the broker's first answer.
+                heard = batch.positions or time.monotonic() > empty_after
+                if caught_up := caught_up or (heard and not batch.lag):
                     yield None
 
     def predictions(self, lesson: Lesson) -> list[bytes]:
         return self._histories.up_to(lesson.game.encode(), lesson.n)
+
+    def latest_endings(self, count: int) -> list[Lesson]:
+        return [Lesson(game.decode(), n) for game, n in self._histories.latest_endings(count)]
 
     @asynccontextmanager
     async def committing(self) -> AsyncIterator[None]:

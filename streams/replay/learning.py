@@ -46,6 +46,9 @@ class _SpooledLessons:
     def predictions(self, lesson: Lesson) -> list[bytes]:
         return self.spool.game(lesson.game)
 
+    def latest_endings(self, count: int) -> list[Lesson]:
+        return []
+
     def committing(self) -> AbstractAsyncContextManager[None]:
         return nullcontext()
 

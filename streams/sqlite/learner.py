@@ -10,10 +10,12 @@ from pathlib import Path
 
 from ...schemas.learning import Promotion
 from ...schemas.state import SNAPSHOT_PART
-from ..learning import LearningLoop, Lesson, version_in_snapshot
+from ..learning import GAME_END, LearningLoop, Lesson, version_in_snapshot
 from .database import StorageError, connect
-from .learner_process import HISTORY_FILE, LAST_LESSON, last_lesson
+from .learner_process import HISTORY_FILE
 from .registry import FolderRegistry
+
+_LAST_LESSON = "learner/last-lesson"
 
 
 class FolderLessons:
@@ -22,7 +24,7 @@ class FolderLessons:
     def __init__(self, folder: Path) -> None:
         self.registry = FolderRegistry(folder)
         self._query = connect(folder / HISTORY_FILE).execute
-        self._reached = last_lesson(self.registry)
+        self._reached = self._last_committed()
 
     async def lessons(self) -> AsyncGenerator[Lesson | None, None]:
         while True:
@@ -38,12 +40,20 @@ class FolderLessons:
         rows = self._query("SELECT body FROM predictions WHERE game = ? AND n <= ? ORDER BY n", lesson)
         return [body for (body,) in rows]
 
+    def latest_endings(self, count: int) -> list[Lesson]:
+        query = "SELECT game, n FROM lessons JOIN predictions USING (game, n) WHERE lessons.id <= ? AND instr(body, ?)"
+        rows = self._query(f"{query} ORDER BY lessons.id DESC LIMIT ?", (self._reached, GAME_END, count)).fetchall()
+        return [Lesson(*row) for row in reversed(rows)]
+
     @asynccontextmanager
     async def committing(self) -> AsyncIterator[None]:
         with self.registry.writing():
             yield
-            if self._reached != last_lesson(self.registry):
-                self.registry.table[LAST_LESSON] = b"%d" % self._reached
+            if self._reached != self._last_committed():
+                self.registry.table[_LAST_LESSON] = b"%d" % self._reached
+
+    def _last_committed(self) -> int:
+        return int(self.registry.table.get(_LAST_LESSON, b"0"))
 
     async def still_used(self, versions: set[str]) -> set[str]:
         # A game can outlast its history, if the retention is shorter than the expiry.

@@ -7,30 +7,20 @@ from pathlib import Path
 
 from ..metrics import Metrics
 from .database import Database, log
-from .registry import FolderRegistry
 
 HISTORY_FILE = "history.db"
-LAST_LESSON = "learner/last-lesson"
 _RESTART_SECONDS = 10
-_ANY_AFTER = "SELECT 1 FROM lessons WHERE id > ? LIMIT 1"
-
-
-def last_lesson(registry: FolderRegistry) -> int:
-    return int(registry.table.get(LAST_LESSON, b"0"))
 
 
 class LearnerProcess:
-    def __init__(self, folder: Path, database: Database, registry: FolderRegistry, metrics: Metrics) -> None:
+    def __init__(self, folder: Path, database: Database, metrics: Metrics) -> None:
         self._folder = folder
         self._database = database
-        self._registry = registry
         self._metrics = metrics
 
     async def run(self) -> None:
         while True:
-            while not await self._database.scan(
-                "SELECT 1 FROM lessons WHERE id > ? LIMIT 1", last_lesson(self._registry)
-            ):
+            while not await self._database.scan("SELECT 1 FROM lessons LIMIT 1"):
                 await asyncio.sleep(1)
             status = await self._supervise()
             log.warning("The learner stopped with status %s, and will be started again", status)

@@ -33,7 +33,7 @@ class Standalone(Runtime):
             self.model = self._registry.adopt(model)
         self._serving: str | None = None
         self._expiry = expiry
-        self._learner = LearnerProcess(folder, self.database, self._registry, self.metrics) if learn else None
+        self._learner = LearnerProcess(folder, self.database, self.metrics) if learn else None
         self._reset()
         # State that this release cannot read should stop the start, and not each request.
         for (game,) in self.database.reader.execute("SELECT game FROM state WHERE open LIMIT 1").fetchall():

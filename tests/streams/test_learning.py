@@ -5,6 +5,7 @@ import time
 from contextlib import ExitStack, closing, suppress
 from types import SimpleNamespace
 
+import msgspec
 import pytest
 from support.kafka_rig import Stream
 from support.server import Server, eventually
@@ -85,6 +86,18 @@ def test_each_game_counts_once_across_restarts_unless_it_is_forgotten_or_says_wh
         "it was deleted, or one of its players was erased": (1, []),
     }
     assert models["versions"][0]["reason"].startswith("tally: refitted on 10 games")
+
+
+def test_games_that_release_0_1_0_counted_become_examples_at_once(place, tally):
+    tally.real = False
+    place.server.publish(games(range(12)))
+    place.learn_until(has_seen(12))
+    state = {"format": 1, "serving": "old", "records": {"tally": {"lessons": 12, "pupil": b"corrections"}}}
+    place.on_registry(lambda registry: registry.save_learner({"state": msgspec.msgpack.encode(state)}, []))
+    tally.real = True
+    place.learn_until(lambda models: any(standing["learned_from"] for standing in models["standings"]))
+    (standing,) = place.server.get("/models").json["standings"]
+    assert (standing["lessons"], standing["learned_from"], len(set(tally.fitted[-1]))) == (12, 12, 12)
 
 
 def test_a_version_is_removed_only_when_no_game_or_rollback_needs_it(place, monkeypatch):
