@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 from support.kafka_rig import Stream
-from support.release import FOREVER, assert_close
+from support.release import FOREVER
 from support.server import Server, eventually
 from support.simulated import community_game
 
@@ -36,6 +36,10 @@ def upgraded(request, release, tmp_path_factory):
 
 def lessons(server):
     return {it["task"]: it["lessons"] for it in server.get("/models").json["standings"]}
+
+
+def outline(row):
+    return [row.get(name) for name in ("game", "seq", "n", "type", "model", "text")], list(row.get("suspicion", ()))
 
 
 def test_every_game_and_rejection_is_there(upgraded):
@@ -95,8 +99,7 @@ def test_running_games_go_on_with_their_own_models(upgraded, release):
     server.publish(rest)
     histories = {game: server.history(game) for game in {event["game"] for event in rest}}
     now = [histories[event["game"]][event["seq"]] for event in rest]
-    assert_close(now, said["rest"])
-    assert [row["model"] for row in now] == [row["model"] for row in said["rest"]]
+    assert list(map(outline, now)) == list(map(outline, said["rest"]))
     wolf = next(player for player, team in histories["late"][-1]["teams"].items() if team == "wolf")
     assert server.get(f"/games/late/explanation?player={wolf}&n=10").status == 200
 
