@@ -45,7 +45,13 @@ class Analysis(Struct, omit_defaults=True, gc=False):
     act: Annotated[Act | None, Meta(description="A message's speech act.")] = None
     act_p: Annotated[Probability | None, Meta(description="The probability that `act` is right.")] = None
     rude: Annotated[Probability | None, Meta(description="A message's rudeness.")] = None
+    harm: Annotated[
+        dict[Flag, Probability] | None, Meta(description="A line's chance of each kind of harm, from 0.01 up.")
+    ] = None
     flags: Annotated[list[Flag] | None, Meta(description="The kinds of harm that a line or a name shows.")] = None
+    flagged_names: Annotated[
+        dict[str, list[Flag]] | None, Meta(description="On a start, join or alias: whose name has which `flags`.")
+    ] = None
     moves: Annotated[list[Move] | None, Meta(description="What a werewolf message does in the game.")] = None
     suspicion: Annotated[
         dict[str, Probability] | None, Meta(description="Each living player's chance of being on the hidden team.")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ...models.training.evaluation import Evaluation
     from ...models.training.trainer import Trainer
 
-_STUDIES = ("werewolf", "restaurant", "context", "tone")
+_STUDIES = ("werewolf", "restaurant", "context", "tone", "harm")
 
 
 @click.command()
@@ -37,7 +37,7 @@ _STUDIES = ("werewolf", "restaurant", "context", "tone")
     "studies",
     multiple=True,
     type=click.Choice(_STUDIES),
-    help="Run instead a paper's experiments, the act model's context test, or the rudeness checks.",
+    help="Run instead a paper's experiments, the act model's context test, or the checks of tones or harm.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def command(
@@ -107,6 +107,11 @@ def _study(name: str, trainer: "Trainer", folds: int, progress: Progress) -> lis
         from ...models.acts import context_study
 
         return context_study.study(trainer.data, folds)
+    if name == "harm":
+        from ...models.analyzer.engine import Engine
+        from ...models.harm.study import study
+
+        return study(trainer.data, trainer.base.derived(Engine))
     if name == "tone":
         from ...models.personality import tone_study
 

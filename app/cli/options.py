@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _UNITS = {"s": 1.0, "m": 60.0, "h": HOUR, "d": DAY}
 
 
@@ -42,21 +43,25 @@ class Duration(click.ParamType):
 
 
 def model_options(command: Command) -> Command:
-    """Adds --model, --coder and --profile-model, and passes the `model` that they add up to."""
+    """Adds --model, --coder, --profile-model and --policy, and passes the `model` that they add up to."""
 
     @click.option("--model", "folder", type=FOLDER, help="A folder from `tellstream train`.  [default: shipped model]")
     @click.option("--coder", "coders", multiple=True, metavar="NAME=DIR", help="A coder from `tellstream code train`.")
     @click.option("--profile-model", "profile", type=FOLDER, help="A folder from `tellstream oneshot train`.")
+    @click.option("--policy", type=_FILE, help="A TOML file of thresholds for flags, and words to flag or allow.")
     @functools.wraps(command)
-    def with_model(folder: Path | None, coders: tuple[str, ...], profile: Path | None, **options: Any) -> Any:
-        return command(model=_load_model(folder, coders, profile), **options)
+    def with_model(
+        folder: Path | None, coders: tuple[str, ...], profile: Path | None, policy: Path | None, **options: Any
+    ) -> Any:
+        return command(model=_load_model(folder, coders, profile, policy), **options)
 
     return with_model
 
 
-def _load_model(folder: Path | None, coders: tuple[str, ...], profile: Path | None) -> "Model":
+def _load_model(folder: Path | None, coders: tuple[str, ...], profile: Path | None, policy: Path | None) -> "Model":
     from ...models.analyzer.engine import Engine
     from ...models.base.model import Model
+    from ...models.harm.policy import with_policy
     from ...models.studies.coding.component import Codes
     from ...models.studies.oneshot.component import Profiles
 
@@ -69,6 +74,8 @@ def _load_model(folder: Path | None, coders: tuple[str, ...], profile: Path | No
             model = model.with_folder(f"{Codes.name}/{name}", Model.load(path).parts)
         if profile:
             model = model.with_folder(Profiles.name, Model.load(profile).parts)
+        if policy:
+            model = with_policy(model, policy)
         # Unpacked now, so that a damaged model stops the command before it reads any event.
         engine = model.derived(Engine)
         if profile:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ...streams.kafka.settings import KafkaSettings
 
 _FOR_ANALYSIS = ("output", "report", "line_numbers", "transcript", "jobs", "learn", "save_model")
-_FOR_THE_MODEL = ("folder", "coders", "profile")
+_FOR_THE_MODEL = ("folder", "coders", "profile", "policy")
 _PREDICTIONS = OutputFile(made_of=("n", "model"), allow_dash=True)
 _PAGE = OutputFile(".html", ".htm", allow_dash=True)
 

@@ -17,7 +17,7 @@ from .webhook_options import Webhooks, webhook_options
 if TYPE_CHECKING:
     from ...models.base.model import Model
 
-_WORKERS_OPTIONS = ("--model", "--coder", "--profile-model", "--expire-ended", "--keep-marker")
+_WORKERS_OPTIONS = ("--model", "--coder", "--profile-model", "--policy", "--expire-ended", "--keep-marker")
 
 
 @click.command()

@@ -4,6 +4,7 @@ from ..acts.component import Acts
 from ..base.component import Component
 from ..claims.component import Claims
 from ..deception.component import Deception
+from ..harm.component import Harm
 from ..personality.component import Personalities
 from ..studies.coding.component import Codes
 from ..studies.oneshot.component import Profiles
@@ -12,6 +13,7 @@ from ..syntax.component import Syntax
 COMPONENTS: tuple[type[Component], ...] = (
     Acts,
     Claims,
+    Harm,
     Personalities,
     Deception,
     Syntax,

@@ -48,7 +48,7 @@ _loaded: WeakValueDictionary[tuple[object, ...], Component] = WeakValueDictionar
 
 def _load(kind: type[Component], model: Model) -> Component | None:
     """A promotion changes one component, so the versions in use share the others."""
-    key = (kind, *(part for part in model.digests.items() if kind.owns(part[0])))
+    key = (kind, *(part for part in model.digests.items() if kind.owns(part[0]) or part[0] in kind.settings))
     if component := _loaded.get(key) or kind.load(model):
         _loaded[key] = component
     return component

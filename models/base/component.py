@@ -63,6 +63,8 @@ class Component(Generic[Weights]):
     """
 
     name: ClassVar[str]
+    settings: ClassVar[tuple[str, ...]] = ()
+    """Other parts that it reads, which a user attaches and no training replaces."""
     kinds: ClassVar[tuple[Kind, ...]] = get_args(Kind)
     """The games for which its methods are called. Its kernel is called for all."""
     outputs: ClassVar[tuple[str, ...]] = ()

@@ -1,4 +1,4 @@
-"""The model of rudeness and personality."""
+"""The model of personality."""
 
 from typing import Any, Self
 
@@ -14,18 +14,17 @@ from ..base.table import GameTable, Happening
 from ..base.text.token_kernel import NOBODY
 from . import parts
 from .conduct import Conduct
-from .kernel import READING_FIELDS, SEAT_FIELDS, Weights, rate_seat, read_line
+from .kernel import SEAT_FIELDS, Weights, rate_seat, read_line
 
 _rate_seat = Direct(rate_seat)
 
 
 class Personalities(Component[Weights]):
     name = "personality"
-    outputs = ("rude", "personality")
+    outputs = ("personality",)
     features = parts.FEATURES
     seat_fields = SEAT_FIELDS
     notes = Conduct
-    reading_fields = READING_FIELDS
     kernel = read_line
 
     @classmethod
@@ -33,7 +32,6 @@ class Personalities(Component[Weights]):
         return cls(parts.load(model))
 
     def after_line(self, table: GameTable, line: events.Line, reading: Any, analysis: Analysis) -> None:
-        analysis.rude = reading.rude
         if table.kind == "restaurant" and reading.speaker != NOBODY and not reading.edit:
             if reading.scored != NOBODY:
                 table.notes[self.name].said(table.arrays.seats, reading.scored, line)

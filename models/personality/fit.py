@@ -7,7 +7,7 @@ from .challenger import Challenger
 from .parts import RATING_PART, TAUGHT_PART, TONE_PART, RatingWeights, no_signs, no_words, pack
 from .portraits import portraits
 from .rating_fit import fit_ratings
-from .tone_data import read_conda, tone_folder, training_examples
+from .tone_data import tone_folder, training_examples
 from .tone_fit import fit_tones
 
 _NEEDS = "personality: it needs `ratings` of players, in words such as kind, rude, funny, fast or crazy"
@@ -25,9 +25,9 @@ def fit(job: FitJob) -> Parts:
         return study_endings(Challenger(job.start), data.games, _NEEDS)
     tones = Model.shipped().parts[TONE_PART]
     if folder := tone_folder(data):
-        tones = pack(fit_tones(training_examples(folder, read_conda(folder), data.games)))
-    # Only the tones shape a portrait, so nothing else of the shipped model reaches the new weights.
-    reader = job.start.running(Model.shipped().with_parts({TONE_PART: tones}))
+        tones = pack(fit_tones(training_examples(folder, data.games)))
+    # Only the tones and rudeness shape a portrait, so nothing else of the starting model reaches the new weights.
+    reader = job.start.running(job.start.model.with_parts({TONE_PART: tones}))
     rated = [game for game in data.games if game.end and game.end.ratings]
     players = [portrait for game in rated for portrait in portraits(game.history, reader)]
     return {

@@ -44,7 +44,6 @@ SIGN_COUNT = len(SIGNS)
 
 _LINES, _NGRAMS, _RUDE, _KIND, _FUNNY, _CRAZY, _SHOUTS, _LAUGHS_WON = range(8)
 SEAT_FIELDS: list[tuple[Any, ...]] = [("talk", "<f4", (8,)), ("impression", "<f4", (COLUMNS,)), *deeds.SEAT_FIELDS]
-READING_FIELDS = [("rude", "<f8")]
 
 _TYPING_SECONDS_PER_BYTE = 0.15
 _FULL_ACQUAINTANCE = 300
@@ -61,10 +60,10 @@ class Weights(NamedTuple):
 @kernel
 def read_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
     seats, speaker, when = game.seats, reading["scored"], reading["when"]
-    rude, kind, funny, crazy = score_tones(weights.tones, text, line, work)
-    reading["rude"] = rounded(rude)
     if speaker == NOBODY:
         return
+    rude = reading["rude"]
+    kind, funny, crazy = score_tones(weights.tones, text, line, work)
     before = deeds.take_turn(seats, speaker, when, deeds.USUAL_REPLY_SECONDS + _TYPING_SECONDS_PER_BYTE * len(text))
     if len(line) == 0:
         return

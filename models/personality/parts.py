@@ -7,12 +7,12 @@ import numpy as np
 from ..base.features import Axis, aligned, feature_names
 from ..base.model import Model, ModelError, pack_arrays
 from .kernel import COLUMNS, OUTPUTS, SIGN_COUNT, SIGNS, WORD_BITS, Weights
-from .tone_kernel import LETTER_BITS, TONE_COLUMNS, TONES, UNIT, Tones
+from .tone_kernel import LETTER_BITS, TONE_NAMES, TONES, UNIT, Tones
 
 TONE_PART = "personality-tones.npz"
 RATING_PART = "personality-ratings.npz"
 TAUGHT_PART = "personality-taught.npz"
-FEATURES = {"signs": Axis(SIGNS)}
+FEATURES = {"signs": Axis(SIGNS), "weights": Axis(TONE_NAMES), "letters": Axis(TONE_NAMES), "base": Axis(TONE_NAMES, 0)}
 _FORMAT = 1
 
 
@@ -73,7 +73,7 @@ def _read_tones(model: Model) -> Tones:
             model,
             TONE_PART,
             rows=("u4", None, 2),
-            weights=("i2", None, TONE_COLUMNS),
+            weights=("i2", None, TONES),
             letters=("i2", 1 << LETTER_BITS, TONES),
             base=("f8", TONES, 2),
         )

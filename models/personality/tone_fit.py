@@ -13,19 +13,7 @@ from ..base.text.token_kernel import WORD
 from ..base.text.word_kernel import combine, hash_table
 from .parts import quantised
 from .tone_data import Example
-from .tone_kernel import (
-    IN_LONG_LINE,
-    LETTER_BITS,
-    MAX_LETTER_NGRAMS,
-    NEARBY,
-    REACH,
-    RUDE,
-    TONE_COLUMNS,
-    TONES,
-    Tones,
-    length_term,
-    spell,
-)
+from .tone_kernel import LETTER_BITS, MAX_LETTER_NGRAMS, TONES, Tones, length_term, spell
 
 _MIN_WORD_COUNT = 2
 _MIN_PAIR_COUNT = 3
@@ -35,7 +23,6 @@ _STAGES = ((1.0, 40), (0.25, 30))
 _PENALTY = 1.0
 # How freely each kind of weight may grow, relative to a word's own.
 _PAIR_SCALE = 0.7
-_NEARBY_SCALE = 0.35
 _LETTER_SCALE = 1.5
 _combine_each: Any = combine
 
@@ -74,14 +61,13 @@ class _Corpus:
 
 def fit_tones(examples: Sequence[Example], tones: Sequence[int] = range(TONES)) -> Tones:
     corpus = _Corpus(examples)
-    weights = np.zeros((len(corpus.keys), TONE_COLUMNS))
+    weights = np.zeros((len(corpus.keys), TONES))
     letters = np.zeros((1 << LETTER_BITS, TONES))
     base = np.zeros((TONES, 2))
     for tone in tones:
-        by_row, letters[:, tone], base[tone] = _fit_tone(corpus, examples, tone)
-        weights[:, [RUDE, NEARBY, IN_LONG_LINE] if tone == RUDE else [tone]] = by_row
+        weights[:, tone], letters[:, tone], base[tone] = _fit_tone(corpus, examples, tone)
     words = slice(1, 1 + len(corpus.known))
-    weights[words, :TONES] += (corpus.letters @ letters)[corpus.known]
+    weights[words] += (corpus.letters @ letters)[corpus.known]
     kept = np.abs(weights).max(axis=1) >= _MIN_PAIR_WEIGHT
     kept[0] = kept[words] = True
     # The commonest come first, so that they share cache lines and are found at the first probe.
@@ -90,7 +76,7 @@ def fit_tones(examples: Sequence[Example], tones: Sequence[int] = range(TONES)) 
 
 
 def _fit_tone(corpus: _Corpus, examples: Sequence[Example], tone: int) -> list[np.ndarray]:
-    """The tone's columns, letter weights and base."""
+    """The tone's column, letter weights and base."""
     labelled = np.array([tone in example.targets for example in examples])
     target = np.array([example.targets[tone] for example in examples if tone in example.targets])
     weight = np.array([example.weight for example in examples])[labelled]
@@ -100,13 +86,8 @@ def _fit_tone(corpus: _Corpus, examples: Sequence[Example], tone: int) -> list[n
     word, before, after = (
         _one_hot(rows[chosen], len(corpus.keys)) for rows in (corpus.word, corpus.before, corpus.after)
     )
-    as_long_as = lengths + np.array([example.unseen for example in examples])[labelled]
-    whole_line = np.column_stack([np.ones(len(lengths)), [length_term(length) for length in as_long_as.tolist()]])
-    own = word + (before + after) * _PAIR_SCALE
-    blocks = [(own, 1.0)]
-    if tone == RUDE:
-        blocks += [(_neighbours(line) @ (word + after * _PAIR_SCALE), _NEARBY_SCALE), (own * whole_line[line, 1:], 1.0)]
-    features: Any = sparse.hstack([block * scale for block, scale in blocks], format="csr")
+    whole_line = np.column_stack([np.ones(len(lengths)), [length_term(length) for length in lengths.tolist()]])
+    features: Any = word + (before + after) * _PAIR_SCALE
     features.eliminate_zeros()
     spelling, letters = corpus.spelling[chosen], corpus.letters * _LETTER_SCALE
     used, used_letters = np.unique(features.indices), np.unique(letters[np.unique(spelling)].indices)
@@ -140,25 +121,14 @@ def _fit_tone(corpus: _Corpus, examples: Sequence[Example], tone: int) -> list[n
     point = np.zeros(len(step))
     for softness, steps in _STAGES:
         point = minimize(stepped, point, (softness,), "L-BFGS-B", True, options={"maxiter": steps, "maxcor": 6}).x
-    rows, runs = np.zeros(len(blocks) * len(corpus.keys)), np.zeros(1 << LETTER_BITS)
+    rows, runs = np.zeros(len(corpus.keys)), np.zeros(1 << LETTER_BITS)
     rows[used], runs[used_letters], base = np.split(point * step, cuts)
     row_scale = np.where(np.arange(len(corpus.keys)) <= len(corpus.known), 1, _PAIR_SCALE)
-    return [
-        rows.reshape(len(blocks), -1).T * np.outer(row_scale, [scale for _, scale in blocks]),
-        runs * _LETTER_SCALE,
-        base,
-    ]
+    return [rows * row_scale, runs * _LETTER_SCALE, base]
 
 
 def _one_hot(rows: np.ndarray, size: int) -> sparse.csr_array:
     return sparse.csr_array(((rows != 0).astype(float), rows, np.arange(len(rows) + 1)), shape=(len(rows), size))
-
-
-def _neighbours(line: np.ndarray) -> sparse.csr_array:
-    """Which tokens are within reach of each other."""
-    offsets: Any = list(range(-REACH, REACH + 1))
-    same_line = [line[abs(offset) :] == line[: len(line) - abs(offset)] for offset in offsets]
-    return sparse.diags_array(same_line, offsets=offsets, dtype=float).tocsr()
 
 
 def _letters(words: list[tuple[bytes, Any]]) -> Any:

@@ -53,7 +53,7 @@ def run(events, model):
 
 def test_every_field_of_a_prediction_has_one_component():
     declared = [name for component in COMPONENTS for name in component.outputs]
-    assert sorted(declared) == sorted(set(Analysis.__struct_fields__) - {"n", "model", "flags"})
+    assert sorted(declared) == sorted(set(Analysis.__struct_fields__) - {"n", "model"})
 
 
 @each_component

@@ -17,7 +17,7 @@ from tellstream.models.personality.challenger import Challenger
 from tellstream.models.personality.component import Personalities
 from tellstream.models.personality.tone_data import Example, written_line
 from tellstream.models.personality.tone_fit import fit_tones
-from tellstream.models.personality.tone_kernel import LONG_LINE, RUDE, score_tones
+from tellstream.models.personality.tone_kernel import FUNNY, score_tones
 from tellstream.models.personality.tone_study import study
 from tellstream.streams.corpora import histories, read_games
 
@@ -110,20 +110,15 @@ def test_without_ratings_or_corpora_training_gives_the_rules():
 
 
 def test_the_kernel_scores_what_the_fit_learned():
-    """Each label needs another of the model's features: letters, a word nearby, or the line's length."""
-    lessons = [("you utter blorf", 1, 0), ("me utter blorf", 0, 0), ("you utter star", 0, 0), ("me utter star", 0, 0)]
-    lessons += [("snargle", 1, 0), ("snargled", 1, 0), ("drat", 1, 0), ("drat", 0, LONG_LINE)]
-    lessons += [("snargle", 1, LONG_LINE), ("so", 0, LONG_LINE), ("so so so drat so so so", 0, LONG_LINE)]
-    lessons += [("so so so snargle so so so", 1, LONG_LINE), ("so so so so", 0, 0)]
-    tones = fit_tones([Example(written_line(text), {RUDE: y}, 300, unseen=n) for text, y, n in lessons], [RUDE])
+    """Each label needs another of the model's features: a word, its letters, or a pair."""
+    lessons = [("utter blorf", 1), ("blorf utter", 0), ("snargle", 1), ("snargled", 1), ("so", 0), ("so so utter", 0)]
+    tones = fit_tones([Example(written_line(text), {FUNNY: y}, 300) for text, y in lessons], [FUNNY])
 
-    def rude(text):
-        return score_tones(tones, *written_line(text), scratch.work)[RUDE] > 0.5
+    def funny(text):
+        return score_tones(tones, *written_line(text), scratch.work)[FUNNY] > 0.5
 
-    assert [rude(text) for text, _, unseen in lessons if not unseen] == [y for _, y, unseen in lessons if not unseen]
-    assert rude("snaaaargles")
-    assert rude("so " * 60 + "snargle")
-    assert not rude("so " * 60 + "drat")
+    assert [funny(text) for text, _ in lessons] == [y for _, y in lessons]
+    assert funny("snaaaargles")
 
 
 @needs_shared

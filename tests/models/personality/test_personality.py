@@ -91,11 +91,6 @@ def test_a_long_post_hides_no_insult(insult):
     assert rudeness(f"{insult} {LONG_POST}") > 0.5
 
 
-def test_a_rude_nickname_is_only_a_name():
-    lines = predictions([says("ana", "i trust Dumbass99")], players=["ana", "Dumbass99"])
-    assert lines[1]["rude"] < 0.5
-
-
 @pytest.mark.parametrize("setup", SETUPS)
 def test_a_polite_waitress_and_a_customer_who_swears_and_eats_the_flowers(setup):
     players = rated(

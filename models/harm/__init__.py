@@ -1,0 +1,1 @@
+"""Flags harm in chat for human moderators."""

@@ -1,0 +1,83 @@
+"""How the weights are stored. The kernels check no bounds, so every array is checked here."""
+
+from typing import Any
+
+import numpy as np
+
+from ..base.features import Axis, aligned, feature_names
+from ..base.model import Model, ModelError, pack_arrays
+from .kernel import CORRECTION_BITS, KINDS, Weights
+from .network_kernel import CHANNELS, HIDDEN, MEANING, OUTPUTS, PAIR_BITS, SCORES, VOTES, WIDTH, Network, fill_signals
+from .spelling_kernel import CHARACTERS
+from .vocabulary_kernel import BASIC_ROWS, LETTER_BITS, index_rows
+
+NETWORK_PART = "harm.npz"
+TAUGHT_PART = "harm-taught.npz"
+FEATURES = {"thresholds": Axis(KINDS), "corrections": Axis(OUTPUTS)}
+_FORMAT = 1
+_LEARNED = Network._fields[:-1]
+_SHAPES = {
+    "alphabet": ("i4", CHARACTERS),
+    "spellings": ("u4", None),
+    "spelling_rows": ("i4", None),
+    "words": ("i1", None, WIDTH),
+    "runs": ("i1", 1 << LETTER_BITS, WIDTH),
+    "pairs": ("i1", 1 << PAIR_BITS, VOTES),
+    "channels": ("f4", MEANING, 2 * CHANNELS),
+    "hidden": ("f4", CHANNELS + 2, HIDDEN),
+    "output": ("f4", HIDDEN + 1, SCORES),
+    "thresholds": ("f8", len(KINDS)),
+}
+
+
+def pack_network(alphabet: np.ndarray, rows: dict[int, int], network: Network, thresholds: np.ndarray) -> bytes:
+    spellings = {"spellings": np.array([*rows], np.uint32), "spelling_rows": np.array([*rows.values()], np.int32)}
+    names = feature_names({"thresholds": FEATURES["thresholds"]})
+    return pack_arrays(
+        format=_FORMAT,
+        alphabet=alphabet,
+        thresholds=thresholds,
+        **spellings,
+        **names,
+        **{name: getattr(network, name) for name in _LEARNED},
+    )
+
+
+def pack_corrections(corrections: np.ndarray) -> bytes:
+    # Rounded, so that the many tiny weights compress to nothing.
+    rounded = (np.rint(corrections * 64) / 64 + 0.0).astype(np.float32)
+    return pack_arrays(format=_FORMAT, corrections=rounded, **feature_names({"corrections": FEATURES["corrections"]}))
+
+
+def load(model: Model) -> Weights:
+    """The weights under no policy."""
+    arrays = _read(model, NETWORK_PART, _SHAPES)
+    network, rows = Network(*(arrays[name] for name in _LEARNED)), arrays["spelling_rows"]
+    if len(rows) != len(arrays["spellings"]) or not 0 < rows.min(initial=1) <= rows.max(initial=1) < len(network.words):
+        raise ModelError(f"the model's part {NETWORK_PART} is damaged: its spellings do not fit its words")
+    network = network._replace(signals=np.zeros((min(BASIC_ROWS, len(network.words)), 2 * CHANNELS), np.float32))
+    fill_signals(network, np.empty(MEANING, np.float32))
+    table = np.zeros((1 << (2 * len(rows)).bit_length(), 2), np.uint32)
+    index_rows(arrays["spellings"], rows, table)
+    corrections = np.zeros((0, len(OUTPUTS)), np.float32)
+    if TAUGHT_PART in model.parts:
+        corrections = _read(model, TAUGHT_PART, {"corrections": ("f4", 1 << CORRECTION_BITS, len(OUTPUTS))})[
+            "corrections"
+        ]
+    no_phrases = np.zeros((0, 2), np.uint32)
+    return Weights(arrays["alphabet"], table, network, corrections, no_phrases, arrays["thresholds"], flags_spam=True)
+
+
+def _read(model: Model, part: str, shapes: dict[str, Any]) -> dict[str, np.ndarray]:
+    """`shapes` gives each array's (type, *shape), where None is any size."""
+    arrays = aligned(model.arrays(part), part, FEATURES)
+    if not np.array_equal(arrays.get("format", 0), _FORMAT):
+        raise ModelError(f"the model's part {part} has format {arrays.get('format')}; this release reads {_FORMAT}")
+    for name, (dtype, *shape) in shapes.items():
+        array = arrays.get(name, np.zeros(()))
+        fits = array.ndim == len(shape) and all(
+            want in (None, got) for want, got in zip(shape, array.shape, strict=True)
+        )
+        if not (fits and array.dtype == dtype and np.isfinite(array).all()):
+            raise ModelError(f"the model's part {part} is damaged: `{name}` is missing or has the wrong form")
+    return arrays
