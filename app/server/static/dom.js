@@ -92,3 +92,13 @@ export function perFrame(draw) {
 /** Whether a key belongs to a text box or to the browser, and so is no shortcut. */
 export const isTyping = (event) =>
   event.ctrlKey || event.metaKey || event.altKey || event.target.matches("textarea, select, input:not([type=range])");
+
+/** Gives a function that ends what it last began, and returns a signal for the next. All end with `signal`. */
+export function oneAtATime(signal) {
+  let current;
+  return () => {
+    current?.abort();
+    current = new AbortController();
+    return AbortSignal.any([signal, current.signal]);
+  };
+}

@@ -1,6 +1,6 @@
 // All games, those that most need attention first.
 
-import { h, patch } from "./dom.js";
+import { h, oneAtATime, patch } from "./dom.js";
 import { ago, capital, count, gameLink, own, percent } from "./format.js";
 import { alertLink, reviewLink, toneOf } from "./kinds.js";
 import { verdictLine, verdictTiles } from "./verdict.js";
@@ -26,7 +26,7 @@ export function gamesPage(source, signal, place) {
     h("small.suspect", "Top suspect, or wolves found"),
     source.live && h("small.seen", "Last event"),
   );
-  let watch;
+  const nextWatch = oneAtATime(signal);
   let order = new Map();
 
   function ask(change) {
@@ -34,9 +34,7 @@ export function gamesPage(source, signal, place) {
     place.setQuery({ q: query.q, show: query.show !== "all" && query.show });
     place.remember({ limit: query.limit });
     order = new Map();
-    watch?.abort();
-    watch = new AbortController();
-    source.watchGames(query, draw, AbortSignal.any([signal, watch.signal]));
+    source.watchGames(query, draw, nextWatch());
   }
 
   function draw({ games, counts, now, verdict }) {

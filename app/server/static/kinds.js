@@ -17,11 +17,14 @@ export const KINDS = {
   suspicion: ["▲ Suspicion", "accent"],
 };
 
+export const kindName = (kind) => own(KINDS, kind)?.[0].replace(/^\W+/, "") ?? kind;
 export const toneOf = (kind) => own(KINDS, kind)?.[1] ?? "warning";
 export const kindChip = (kind) => h("span.chip", { class: toneOf(kind) }, own(KINDS, kind)?.[0] ?? kind);
 
 /** Whether a moderator must see to it. Suspicion is only of interest to the game. */
 export const isHarm = (kind) => kind !== "suspicion";
+/** Whether it is about someone's words. */
+export const isFlag = (kind) => isHarm(kind) && kind !== "all_private";
 export const harmCount = (counts) =>
   Object.entries(counts).reduce((sum, [kind, number]) => sum + (isHarm(kind) ? number : 0), 0);
 

@@ -1,6 +1,6 @@
 // Why events were rejected, by reason and one by one.
 
-import { h, patch } from "./dom.js";
+import { h, oneAtATime, patch } from "./dom.js";
 import { calendar, count, gameLink, grouped } from "./format.js";
 import { cardHead, empty, table } from "./widgets.js";
 
@@ -9,13 +9,8 @@ const PAGE = 100;
 export function rejectionsPage(source, signal) {
   const [reasons, latest] = [h("section.card"), h("section.card")];
   const link = (game) => h("a", { href: gameLink(game) }, game);
-  let watch;
-
-  function ask(limit) {
-    watch?.abort();
-    watch = new AbortController();
-    source.watch(`rejections?limit=${limit}`, draw, AbortSignal.any([signal, watch.signal]));
-  }
+  const nextWatch = oneAtATime(signal);
+  const ask = (limit) => source.watch(`rejections?limit=${limit}`, draw, nextWatch());
 
   function draw({ rejections, groups, kept, full }) {
     const group = ({ count, reason, games, at }) => [

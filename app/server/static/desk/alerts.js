@@ -2,7 +2,7 @@
 
 import { h, patch } from "../dom.js";
 import { capital } from "../format.js";
-import { harmCount, isHarm, KINDS } from "../kinds.js";
+import { harmCount, isHarm, kindName, KINDS } from "../kinds.js";
 import { choices, searchBox } from "../widgets.js";
 import { Queue } from "./queue.js";
 
@@ -41,7 +41,7 @@ export function alertsPage(source, signal, place) {
     return h("select", { "aria-label": capital(name), onchange }, options.map(option));
   }
 
-  const kind = select("kind", [["", "Every kind"], ...HARMS.map((kind) => [kind, KINDS[kind][0].replace(/^\W+/, "")])]);
+  const kind = select("kind", [["", "Every kind"], ...HARMS.map((kind) => [kind, kindName(kind)])]);
   const state = select(
     "state",
     STATES.map((state) => [state, capital(state)]),

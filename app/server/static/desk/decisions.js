@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { capital } from "../format.js";
+import { isFlag } from "../kinds.js";
 
 /** By key. One that is `forHarm` needs a flagged line, and a person who wrote it. */
 export const DECISIONS = {
@@ -13,7 +14,7 @@ export const DECISIONS = {
 };
 
 export const appliesTo = ({ forHarm }, { kind, state }) =>
-  !["lapsed", "removed"].includes(state) && !(forHarm && ["suspicion", "all_private"].includes(kind));
+  !["lapsed", "removed"].includes(state) && !(forHarm && !isFlag(kind));
 
 export const isDecided = ({ state }) => Object.values(DECISIONS).some(({ decision }) => decision === state);
 
@@ -24,3 +25,6 @@ export function decisionChip(state, harmless) {
   const tone = { warned: "warning", muted: "warning", banned: "danger", reopened: "accent" }[state];
   return h("span.chip", { class: tone }, harmless ? "Not harmful" : capital(state));
 }
+
+/** A button that shows its key. */
+export const keyButton = (key, label, props) => h("button.button", { key, ...props }, label, h("kbd", key));

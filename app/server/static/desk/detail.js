@@ -2,9 +2,9 @@
 
 import { h, patch } from "../dom.js";
 import { accountLink, calendar, count, gameLink, percent } from "../format.js";
-import { alertWords, isHarm, kindChip } from "../kinds.js";
+import { alertWords, isFlag, kindChip } from "../kinds.js";
 import { empty } from "../widgets.js";
-import { appliesTo, decisionChip, DECISIONS, isDecided, stands } from "./decisions.js";
+import { appliesTo, decisionChip, DECISIONS, isDecided, keyButton, stands } from "./decisions.js";
 
 const MAX_NOTE_LENGTH = 2000;
 
@@ -48,20 +48,19 @@ export class Detail {
     return [
       kindChip(kind),
       h("h2.clip", account == null ? who : h("a", { href: accountLink(alert), title: "Their account (a)" }, who)),
-      isHarm(kind) && value > 0 && h("small", `${percent(value)} sure`),
+      isFlag(kind) && value > 0 && h("small", `${percent(value)} sure`),
       h("button.button.quiet.close", { onclick: () => this.#queue.closeDetail() }, "Close"),
     ];
   }
 
   #choices(alert) {
-    const button = (key, label, props) => h("button.button", { key, ...props }, label, h("kbd", key));
     const choice = ([key, choice]) =>
       appliesTo(choice, alert) &&
-      button(key, choice.label, {
+      keyButton(key, choice.label, {
         "aria-pressed": stands(choice, alert),
         onclick: () => this.#queue.decide(alert, choice),
       });
-    const undo = button("u", "Undo", { disabled: !isDecided(alert), onclick: () => this.#queue.reopen(alert) });
+    const undo = keyButton("u", "Undo", { disabled: !isDecided(alert), onclick: () => this.#queue.reopen(alert) });
     return [Object.entries(DECISIONS).map(choice), undo];
   }
 }
@@ -77,10 +76,7 @@ function context(alert) {
   // An alert keeps its words even when its line does not, and a name can be flagged with no line at all.
   const own = alert.text ? [{ n: alert.n, name: alert.name, text: alert.text }] : [];
   const lines = [...alert.context.filter(({ n }) => !own.length || n !== alert.n), ...own].sort((a, b) => a.n - b.n);
-  return [
-    !isHarm(alert.kind) || alert.kind === "all_private" ? h("p.note", alertWords(alert)) : null,
-    h("ol", lines.map(said)),
-  ];
+  return [!isFlag(alert.kind) && h("p.note", alertWords(alert)), h("ol", lines.map(said))];
 }
 
 function record({ game, n, at, community, offences, decision, private: isPrivate }) {

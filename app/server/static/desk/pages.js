@@ -1,6 +1,6 @@
 // A list that the server gives a page at a time. It is read once, so that it stays still while it is read.
 
-import { h, patch } from "../dom.js";
+import { h, oneAtATime, patch } from "../dom.js";
 import { capital } from "../format.js";
 import { withQuery } from "../server-source.js";
 import { empty } from "../widgets.js";
@@ -8,21 +8,22 @@ import { empty } from "../widgets.js";
 export class Pages {
   element = h("div.stack");
   #source;
-  #signal;
   #place;
   #draw;
-  #asking;
+  #nextAsking;
+  /** How many pages to start with: as many as were open before Back or a reload, and after that one. */
+  #wanted;
 
   /** `draw` turns the pages read so far into what to show. */
   constructor(source, signal, place, draw) {
-    [this.#source, this.#signal, this.#place, this.#draw] = [source, signal, place, draw];
+    [this.#source, this.#place, this.#draw] = [source, place, draw];
+    this.#nextAsking = oneAtATime(signal);
+    this.#wanted = place.memory.pages || 1;
   }
 
   /** Reads `path` with `query`. A page's `next` goes back as the parameter `cursor`. */
   ask(path, query, cursor) {
-    const again = !this.#asking;
-    this.#asking?.abort();
-    const signal = AbortSignal.any([this.#signal, (this.#asking = new AbortController()).signal]);
+    const signal = this.#nextAsking();
     const pages = [];
     const more = (label, wanted) =>
       h("button.button.more", { onclick: ({ target }) => ((target.disabled = true), read(wanted)) }, label);
@@ -43,12 +44,13 @@ export class Pages {
       this.#place.remember({ pages: pages.length });
       patch(this.element, pages.length > 0 && this.#draw(pages), ending);
     };
-    read((again && this.#place.memory.pages) || 1);
+    read(this.#wanted);
+    this.#wanted = 1;
   }
 
   /** Shows this in place of a list. */
   show(...instead) {
-    this.#asking?.abort();
+    this.#nextAsking();
     patch(this.element, instead);
   }
 }

@@ -1,11 +1,11 @@
 // A list of alerts beside the chosen one, worked by pointer or by keyboard. No row moves while it is in use.
 
-import { h, isTyping, patch } from "../dom.js";
+import { h, isTyping, oneAtATime, patch } from "../dom.js";
 import { accountLink, ago, count, gameLink, grouped } from "../format.js";
-import { alertWords, kindChip, toneOf } from "../kinds.js";
+import { alertWords, kindChip, kindName, toneOf } from "../kinds.js";
 import { attempt, empty, toast } from "../widgets.js";
 import { AlertList } from "./alert-list.js";
-import { appliesTo, decisionChip, DECISIONS, isDecided, stands } from "./decisions.js";
+import { appliesTo, decisionChip, DECISIONS, isDecided, keyButton, stands } from "./decisions.js";
 import { Detail } from "./detail.js";
 
 // New alerts come in unasked only after this long with no key, click or scroll.
@@ -16,12 +16,11 @@ const isOpen = ({ state, saving }) => state === "open" && !saving;
 
 export class Queue {
   #source;
-  #signal;
   #place;
   #onCounts;
   #query;
   #list;
-  #watch;
+  #nextWatch;
   #chosen;
   #usedAt = performance.now();
   /** The ids of each decision made here, for undoing them in turn. */
@@ -38,7 +37,8 @@ export class Queue {
 
   /** `onCounts` is given how many alerts of each kind match. */
   constructor(source, signal, place, onCounts = () => {}) {
-    [this.#source, this.#signal, this.#place, this.#onCounts] = [source, signal, place, onCounts];
+    [this.#source, this.#place, this.#onCounts] = [source, place, onCounts];
+    this.#nextWatch = oneAtATime(signal);
     this.#chosen = place.memory.alert;
     addEventListener("keydown", (event) => this.#key(event), { signal });
     for (const input of ["keydown", "pointermove", "pointerdown", "scroll"])
@@ -47,13 +47,10 @@ export class Queue {
 
   /** Starts afresh with the alerts that match `query`. */
   ask(query = this.#query) {
-    this.#watch?.abort();
-    this.#watch = new AbortController();
     this.#query = query;
     this.#made = [];
     this.element.inert = true;
-    const signal = AbortSignal.any([this.#signal, this.#watch.signal]);
-    this.#list = new AlertList(this.#source, query, () => this.#draw(), signal);
+    this.#list = new AlertList(this.#source, query, () => this.#draw(), this.#nextWatch());
   }
 
   decide(alert, choice) {
@@ -89,7 +86,9 @@ export class Queue {
 
   #dismissListed() {
     const open = this.#list.alerts.filter(isOpen).slice(0, MAX_AT_ONCE);
-    if (open.length) this.#send(open, DECISIONS.d);
+    const kinds = [...Map.groupBy(open, ({ kind }) => kind)].map(([kind, all]) => `${kindName(kind)}: ${all.length}`);
+    if (open.length && confirm(`Dismiss ${count(open.length, "alert")}?\n\n${kinds.join("\n")}`))
+      this.#send(open, DECISIONS.d);
   }
 
   /** Reopens what was last decided here. */
@@ -157,16 +156,17 @@ export class Queue {
     this.#chosen = chosen?.id;
     const open = Math.min(MAX_AT_ONCE, list.alerts.filter(({ state }) => state === "open").length);
     const waiting = list.waiting.length;
-    const button = (label, key, onclick, props) => h("button.button", { key, onclick, ...props }, label, h("kbd", key));
     patch(
       this.#bar,
-      button(waiting ? `Show ${grouped(waiting)} new` : "Refresh", "r", () => this.ask(), {
+      keyButton("r", waiting ? `Show ${grouped(waiting)} new` : "Refresh", {
         class: waiting ? "primary" : "quiet",
+        onclick: () => this.ask(),
       }),
-      button("Undo", "u", () => this.#undo(), { class: "quiet", disabled: this.#made.length === 0 }),
-      button(`Dismiss all ${grouped(open)} listed`, "⇧d", () => this.#dismissListed(), {
+      keyButton("u", "Undo", { class: "quiet", disabled: this.#made.length === 0, onclick: () => this.#undo() }),
+      keyButton("⇧d", `Dismiss all ${grouped(open)} listed`, {
         class: "quiet",
         disabled: !open,
+        onclick: () => this.#dismissListed(),
       }),
     );
     patch(
