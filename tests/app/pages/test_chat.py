@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 from playwright.sync_api import expect
 from support.browser import visit
-from support.pages import event, held, numbered, say, settle, until
-from support.server import eventually, kafka_server
+from support.pages import THREAT, event, held, numbered, say, settle, until
+from support.server import RUDE, eventually, kafka_server
 
 pytestmark = pytest.mark.browser
 
@@ -130,6 +130,26 @@ def test_a_log_keeps_its_own_times_and_shows_its_dates(server, open_page):
     expect(page.locator(".when").first).to_have_text("5 Mar 2011, 08:30")
     page.goto(f"{server.url}/#/games/now")
     expect(page.locator(".when")).to_contain_text(time.strftime("%H:%M", time.gmtime(now + 9 * 3600)))
+
+
+def test_flags_edits_and_deletions_are_marked(server, open_page):
+    server.publish(
+        [
+            event("marks", "game_start", moderated=["dm"]),
+            say("marks", "nice one", seq=1),
+            say("marks", "oops", seq=2),
+            event("marks", "edit", of_seq=1, player="ana", text=RUDE),
+            event("marks", "delete", of_seq=2),
+            say("marks", THREAT, "bo", channel="dm"),
+            say("marks", "a harmless secret", "bo", channel="dm"),
+        ]
+    )
+    page = open_page("games/marks")
+    expect(page.locator(".message .line-head")).to_contain_text(["edited", "deleted", "Insult", "Threat"])
+    expect(page.locator(".text")).to_have_text(["nice one", "oops", RUDE, THREAT])
+    expect(page.locator(".message").last).to_contain_text("private: dm")
+    page.get_by_role("button", name="edited").click()
+    expect(page.locator(".line.marked")).to_contain_text(RUDE)
 
 
 def labels(server, game):

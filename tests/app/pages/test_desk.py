@@ -4,7 +4,7 @@ import json
 
 import pytest
 from playwright.sync_api import expect
-from support.pages import event, held, say, until
+from support.pages import THREAT, event, held, say, until
 from support.server import RUDE
 
 pytestmark = pytest.mark.browser
@@ -24,12 +24,32 @@ def places(page):
     return page.locator(".queue li").evaluate_all("(all) => all.map((it) => [it.key, it.getBoundingClientRect().y])")
 
 
-def test_suspicion_has_its_own_tab(server, open_page):
-    server.publish(insults("tabs", 1))
-    page = open_page("alerts?game=tabs")
-    expect(page.locator(".queue li").first).to_be_visible()
-    page.get_by_role("button", name="Suspicion").click()
+def test_danger_comes_first_with_the_lines_around_it_and_the_filters_narrow_it(server, open_page):
+    start, *rest = insults("rank", 2, community="north")
+    server.publish([start, say("rank", "a quiet word", "bo"), say("rank", THREAT, "cy"), *rest])
+    page = open_page("alerts?game=rank")
+    expect(page.locator(".queue .kind").first).to_contain_text("Threat")
+    expect(page.locator(".context .flagged")).to_contain_text(THREAT)
+    expect(page.locator(".context")).to_contain_text("a quiet word")
+    page.get_by_label("Account id").fill("rank-troll-1")
+    page.get_by_label("Kind").select_option("insult")
+    page.reload()
+    expect(page.locator(".queue .said b")).to_have_text(["rank-troll-1"])
+    page.get_by_label("Community id").fill("south")
     expect(page.get_by_text("No alerts")).to_be_visible()
+
+
+def test_suspicion_has_its_own_tab(server, open_page):
+    start = event(
+        "tabs", "game_start", players=["ana", "bo", "cy", "dee", "eli"], setup={"seer": 1, "werewolf": 1, "villager": 3}
+    )
+    server.publish([start, say("tabs", "i am the seer. i checked bo and he is a wolf"), say("tabs", RUDE, "cy")])
+    page = open_page("alerts?game=tabs")
+    expect(page.locator(".queue li").first).to_contain_text(RUDE)
+    expect(page.locator(".queue")).not_to_contain_text("rose from")
+    page.get_by_role("button", name="Suspicion").click()
+    expect(page.locator(".queue .said")).to_contain_text(["bo rose from 20%"])
+    expect(page.locator(".decisions button")).to_have_text(["Dismissd", "Undou"])
 
 
 def test_the_whole_job_is_done_by_keyboard(server, open_page):

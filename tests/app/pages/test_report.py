@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 from support.browser import visit
-from support.pages import event, numbered, say
+from support.pages import THREAT, event, numbered, say
 from support.server import RUDE, analysed
 from support.simulated import as_bytes, werewolf_game
 
@@ -84,6 +84,12 @@ def test_why_holds_only_what_is_past(browser, tmp_path):
         score = page.locator(".player .share").first.inner_text()
         expect(page.locator(".evidence .note")).to_contain_text(f"to {score} at event 13")
         expect(page.locator(".evidence")).not_to_contain_text("voted")
+
+
+def test_a_flagged_private_line_stays_out(tmp_path):
+    game = [event("g", "game_start", moderated=["dm"]), say("g", "hi"), say("g", THREAT, "bo", channel="dm")]
+    assert analysed(game)[-1]["text"] == THREAT
+    assert "where you live" not in report(tmp_path, [game]).read_text(encoding="utf-8")
 
 
 def test_it_says_which_games_were_trained_on_and_that_input_was_rejected(browser, tmp_path):
