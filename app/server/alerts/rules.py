@@ -30,10 +30,10 @@ def harms(row: Row) -> Iterator[Cause]:
         if kind in (row.flags or ()) and row.type != "label":
             value = (row.harm or {}).get(kind, 1.0)
             if row.flagged_names is None:
-                yield Cause(kind, row.player, row.text or row.name, value)
+                yield Cause(kind, row.player, row.text, value)
             for player, flags in (row.flagged_names or {}).items():
                 if kind in flags:
-                    yield Cause(kind, player, (row.names or {}).get(player, player), value)
+                    yield Cause(kind, player, row.name or (row.names or {}).get(player, player), value)
     # Stored predictions from before the harm model have only `rude`.
     if row.rude >= _RUDE_FROM and not (row.harm or row.flags):
         yield Cause("insult", row.player, row.text, row.rude)

@@ -150,7 +150,8 @@ async def test_edits_names_and_moderated_lines_raise_alerts_and_a_deleted_line_k
         line("g", "ana", "edited in", "insult", type="edit", of_seq=1),
         {"game": "g", "type": "delete", "of_seq": 1},
         line("g", "bo", "whispered", "threat", channel="wolves"),
-        {"game": "g", "type": "alias", "player": "ana", "name": "Fouler", "flags": ["sexual"]},
+        {"game": "g", "type": "alias", "player": "ana", "name": "Fouler", "flags": ["sexual"]}
+        | {"flagged_names": {"ana": ["sexual"]}},
     )
     found = [(it["account"], it["text"], it["private"]) for it in await desk.alerts()]
     assert found == [
