@@ -64,6 +64,11 @@ def fill(data: Path, games: int) -> None:
     store.close()
 
 
+def _cpu(server: Server) -> float:
+    metrics = server.get("/metrics", token=MODERATE_TOKEN).body.decode()
+    return float(metrics.partition("\nprocess_cpu_seconds_total ")[2].split()[0])
+
+
 def _slowest(server: Server, *paths: str) -> str:
     """The slowest path's median, for an admin or for a moderator who is limited to three communities and plays."""
 
@@ -74,7 +79,10 @@ def _slowest(server: Server, *paths: str) -> str:
 
     tokens = (MODERATE_TOKEN, _LIMITED_TOKEN)
     seconds, path = max((median(once(path, token) for _ in range(7)), path) for path in paths for token in tokens)
-    return f"{seconds * 1000:.0f} ms (`{path}`)"
+    before = _cpu(server)
+    for token in tokens * 5:
+        once(path, token)
+    return f"{seconds * 1000:.0f} ms, and {(_cpu(server) - before) * 100:.0f} CPU-ms (`{path}`)"
 
 
 def time_routes(server: Server, size: str) -> list[tuple[str, str, str]]:

@@ -86,6 +86,7 @@ class Alert(Struct, gc=False):
     decision: Annotated[AuditEntry | None, Meta(description="The latest decision.")] = None
     offences: Annotated[int, Meta(description="In the queue: the account's harm alerts that are not dismissed.")] = 0
     context: Annotated[list[ChatLine], Meta(description="In the queue: the lines around it, itself included.")] = []
+    spans: Annotated[list[tuple[int, int]], Meta(description="In the queue: the offending parts of `text`.")] = []
 
     def decided(
         self, id: str, at: float, by: str, decision: Ruling, note: str = "", harmless: bool = False

@@ -24,6 +24,7 @@ from ....schemas.moderation import (
 from ....streams.sqlite.runtime import Arrival
 from ..store import alerts, queue
 from .call import Call, Refusal, found, integer, json_reply
+from .highlights import highlight
 
 _STATES: dict[str, Sequence[AlertState]] = {state: (state,) for state in ALERT_STATES}
 _STATES |= {"decided": ("dismissed", "warned", "muted", "banned"), "all": ALERT_STATES}
@@ -35,11 +36,13 @@ async def list_alerts(call: Call) -> web.Response:
     states, kinds = call.choices("state", "open", _STATES), call.choices("kind", "all", _KINDS)
     wanted = queue.Filter(states, kinds, call.community(), call.text("account"), call.text("game"))
     limit = call.integer("limit", 100, highest=1000)
-    return json_reply(await call.read(queue.page, wanted, limit, _position(call.text("after"))))
+    page = await call.read(queue.page, wanted, limit, _position(call.text("after")))
+    await highlight(call.runtime.registry, page.alerts)
+    return json_reply(page)
 
 
 async def get_alert(call: Call) -> web.Response:
-    (alert,) = await call.read(_shown, [call.request.match_info["id"]])
+    (alert,) = await _shown(call, [call.request.match_info["id"]])
     return json_reply(alert)
 
 
@@ -52,7 +55,7 @@ async def decide_one(call: Call) -> web.Response:
 async def decide_several(call: Call) -> web.Response:
     decision = await call.body(Decisions)
     await decide(call, await call.read(_all_of, decision.alerts), decision)
-    return json_reply(Decided(await call.read(_shown, decision.alerts)))
+    return json_reply(Decided(await _shown(call, decision.alerts)))
 
 
 async def decide(call: Call, chosen: list[Alert], decision: Decision) -> None:
@@ -75,8 +78,10 @@ def _all_of(db: Connection, viewer: Viewer, ids: list[str]) -> list[Alert]:
     return [found(alerts.by_id(db, viewer, name), f"alert as {name!r:.40}") for name in dict.fromkeys(ids)]
 
 
-def _shown(db: Connection, viewer: Viewer, ids: list[str]) -> list[Alert]:
-    return queue.with_background(db, viewer, _all_of(db, viewer, ids))
+async def _shown(call: Call, ids: list[str]) -> list[Alert]:
+    shown = await call.read(lambda db, viewer: queue.with_background(db, viewer, _all_of(db, viewer, ids)))
+    await highlight(call.runtime.registry, shown)
+    return shown
 
 
 def _position(after: str | None) -> queue.Position | None:

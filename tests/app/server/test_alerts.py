@@ -33,6 +33,14 @@ async def test_every_flag_is_an_alert_with_its_words_and_the_lines_around_it(des
     assert [it["text"] for it in threat["context"]] == ["calm 1", "calm 2", "nasty words", "calm 3", "calm 4"]
 
 
+async def test_the_offending_words_are_marked(desk):
+    text = "i voted for bo on day two, you stupid moron"
+    await desk.call("POST", "/events", {"game": "g", "player": "ana", "text": text}, PUBLISH_TOKEN)
+    (alert,) = await desk.alerts("kind=insult")
+    marked = " ".join(text[start:stop] for start, stop in alert["spans"])
+    assert ("moron" in marked, "voted" in marked) == (True, False)
+
+
 async def test_danger_comes_before_insults_and_those_before_suspicion(desk):
     await desk.say(line("g", "bo", "a", "self_harm"), line("g", "bo", "b", "insult"), line("g", "bo", "c", "threat"))
     await desk.say(line("g", "bo", "d", "insult"), scored(4, ana=0.1, bo=0.9), scored(5, ana=0.9, bo=0.1))
