@@ -81,13 +81,14 @@ class Claims(Component[Weights]):
         if (seat := reading.scored) == NOBODY:
             return
         said, n = testimonies.of(seat), analysis.n
-        before = said.role, said.town, tuple(said.checks.values())
+        before = said.role, said.town_at, tuple(said.checks.values())
         if said.role and _disowns(reading.disowned, said.role, testimonies):
             analysis.retracted_role = said.role
             said.retract()
-        said.town |= reading.claimed == TEAM_ALONE
+        if reading.claimed == TEAM_ALONE and said.town_at is None:
+            said.town_at = n
         changed = _take_claim(said, role, reading, n, testimonies) + _take_results(said, results, n)
-        if before != (said.role, said.town, tuple(said.checks.values())):
+        if before != (said.role, said.town_at, tuple(said.checks.values())):
             own = [Clash("changed_claim", [seat], [*changed, n])] if changed else []
             self._conclude(table, own + exposed_by(n, testimonies), analysis)
             reading.odds_moved = True
@@ -130,7 +131,7 @@ class Claims(Component[Weights]):
         role = event.role or (said.shown_role if team == said.shown_team else None)
         if (team, role) != (said.shown_team, said.shown_role):
             said.shown_team, said.shown_role, said.shown_at = team, role, analysis.n
-            if any(other.role or other.checks or other.town for other in testimonies.seats.values()):
+            if any(other.role or other.checks for other in testimonies.seats.values()):
                 self._conclude(table, exposed_by(analysis.n, testimonies), analysis)
 
     def _conclude(self, table: GameTable, clashes: list[Clash], analysis: Analysis) -> None:
@@ -173,14 +174,15 @@ def _disowns(disowned: int, standing: str, testimonies: Testimonies) -> bool:
 
 def _take_claim(said: Testimony, role: Role | None, reading: Any, n: int, testimonies: Testimonies) -> list[int]:
     """Returns the `n` of an earlier claim that this one plainly contradicts, if any."""
-    earlier = testimonies.roles.named(said.role) if said.role else None
+    earlier = testimonies.claimed(said)
     if role is None or role == earlier:
         return []
     contradicted = []
     if earlier and earlier.excludes(role):
         # Giving up a wolf's role only ends a joke. Among many roles, villagers often hide theirs, or feign one as bait.
-        feint = "plain" in earlier.traits | role.traits and SETTINGS[setting_of(testimonies)] != "plain"
-        if said.plainly and reading.short and earlier.team == "village" and not feint:
+        hides = "plain" in earlier.traits | role.traits and SETTINGS[setting_of(testimonies)] != "plain"
+        feint = earlier.team != "village" or hides or testimonies.unusual_roles() - {earlier}
+        if said.plainly and reading.short and not feint:
             contradicted.append(said.claimed_at)
         said.retract()
     said.role, said.claimed_at, said.plainly, said.limited = role.name, n, reading.short, reading.limited

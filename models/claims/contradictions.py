@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...schemas.predictions import Conflict
-from .testimony import Testimonies
+from .testimony import Testimonies, Testimony
 
 
 class Clash(NamedTuple):
@@ -31,14 +31,16 @@ def _over_roles(testimonies: Testimonies) -> Iterator[Clash]:
         shown = [said[seat].shown_at for seat in holders] if role.places else [testimonies.started_at]
         if len(holders) >= role.places:
             yield from (Clash("role_taken", [seat], [*shown, said[seat].claimed_at]) for seat in claimants)
-        elif len(holders) + len(claimants) > role.places:
+        elif len(holders) + len(claimants) > role.places and testimonies.unusual_roles() <= {role}:
             claimants.sort(key=lambda seat: said[seat].claimed_at)
             yield Clash("counter_claim", claimants, [*shown, *(said[seat].claimed_at for seat in claimants)])
 
 
-def _rules_out_a_wolf_result(claim: str | None, testimonies: Testimonies) -> bool:
-    role = testimonies.roles.named(claim) if claim else None
-    return role is not None and role.team == "village" and "disguised" not in role.traits
+def _denial(said: Testimony, testimonies: Testimonies) -> int | None:
+    """The `n` of a standing claim that rules out a result of "wolf"."""
+    if (role := testimonies.claimed(said)) is None:
+        return said.town_at
+    return said.claimed_at if role.team == "village" and "disguised" not in role.traits else None
 
 
 def _over_checks(testimonies: Testimonies) -> Iterator[Clash]:
@@ -46,13 +48,13 @@ def _over_checks(testimonies: Testimonies) -> Iterator[Clash]:
     # By target and result, the latest to report it.
     latest: dict[int, dict[bool, tuple[int, int]]] = defaultdict(dict)
     for seat, testimony in said.items():
-        claimed = testimonies.roles.named(testimony.role) if testimony.role else None
+        claimed = testimonies.claimed(testimony)
         for target, report in () if claimed and "indirect" in claimed.traits else testimony.checks.items():
             other = said.get(target)
             if other is None or other.shown_team is None:
                 latest[target][report.wolf] = max((report.n, seat), latest[target].get(report.wolf, (0, 0)))
-                if report.wolf and other and _rules_out_a_wolf_result(other.role, testimonies):
-                    yield Clash("false_check", [seat, target], [report.n, other.claimed_at])
+                if report.wolf and other and (denied := _denial(other, testimonies)) is not None:
+                    yield Clash("false_check", [seat, target], [report.n, denied])
             elif other.shown_team == ("village" if report.wolf else "wolf") and not testimonies.disguised(target):
                 yield Clash("false_check", [seat], [report.n, other.shown_at])
     for results in latest.values():

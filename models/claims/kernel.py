@@ -94,12 +94,12 @@ def parse(
     investigates = claimed_at >= 0 or (kind == _INVESTIGATOR and reading["claimed"] < 0)
     listener = room["move_listener"] if room["move_speaker"] == speaker + 1 else room["move_speaker"]
     people = (speaker, reading["to"], listener - 1, room["move_topic"] - 1)
-    read_judgements(grammar, symbols, found, people, investigates, claimed_at, reading)
+    read_judgements(grammar, symbols, found, game.seats, people, investigates, claimed_at, reading)
     if met >> JOKE & 1 and len(symbols) <= _MERE_JOKE and speaker != NOBODY and game.seats[speaker]["just_claimed"]:
         reading["disowned"] = ANY_ROLE
     cues = work[-CUE_COUNT:].view(np.int64)[_FIRST_GRAMMAR_CUE:]
     named = _describe(grammar, symbols, count, met, reading, cues)
-    only_defends = reading["defended"][0] != NOBODY and cues[1] == 2
+    only_defends = reading["defended"][0] != NOBODY and not reading["blames"]
     if len(symbols) > TERSE_LINE:
         return NOBODY, False
     return NOBODY if count or met & _UNASSERTED else named, only_defends or met & _NO_MOVE != 0
@@ -130,7 +130,7 @@ def read_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, rea
     follow(scores, game.seats, room, scored, cues)
     add_cues(weights.cues, cues, scores)
     accuses, claims = chances(scores)
-    if named != NOBODY and accuses > _SURE:
+    if named != NOBODY and accuses > _SURE and game.seats[named]["alive"]:
         reading["accused"][0] = named
     accusation = reading["blames"] or (accuses > weights.thresholds[0] and not settled)
     role_claim = reading["claimed"] != NO_ROLE or (claims > weights.thresholds[1] and not settled)

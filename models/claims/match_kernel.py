@@ -7,25 +7,11 @@ import numpy as np
 from ..base.compiled import kernel
 from .symbol_kernel import ASK, COMPOUND, CONDITION, EDGE, HEDGE, NAME, PAUSE, SHARED, SINGULAR, SYMBOL, WHAT
 
-MEANINGS = (
-    *(
-        "check",
-        "result",
-        "partner",
-        "claim",
-        "terse",
-        "bare",
-        "deed",
-        "confession",
-        "town",
-        "retraction",
-        "flat",
-        "judgement",
-    ),
-    *("denial", "guess", "supposition", "doubt", "report", "narration", "joke", "aside"),
-)
-CHECK, RESULT, PARTNER, CLAIM, TERSE, BARE, DEED, CONFESSION, TOWN, RETRACTION, FLAT, JUDGEMENT = range(12)
-DENIAL, GUESS, SUPPOSITION, DOUBT, REPORT, NARRATION, JOKE, ASIDE = range(12, len(MEANINGS))
+_FINDINGS = "check checks result partner claim terse bare deed confession town retraction flat judgement".split()
+MEANINGS = [*_FINDINGS, *"denial guess supposition doubt report narration joke aside".split()]
+"""The sections of the grammar. Those that are no findings change how their neighbours are read."""
+CHECK, CHECKS, RESULT, PARTNER, CLAIM, TERSE, BARE, DEED, CONFESSION, TOWN, RETRACTION, FLAT, JUDGEMENT = range(13)
+DENIAL, GUESS, SUPPOSITION, DOUBT, REPORT, NARRATION, JOKE, ASIDE = range(len(_FINDINGS), len(MEANINGS))
 PATTERN = np.dtype([("optional", "u4"), ("repeats", "u4"), ("done", "u4"), ("meaning", "u4")])
 """The first three have a bit for each place of the pattern."""
 MEANING, START, END, DENIED, FINDING_WIDTH = range(5)
@@ -119,9 +105,9 @@ def find(grammar: Grammar, symbols: np.ndarray, found: np.ndarray) -> tuple[int,
             denied = end
         elif meaning == GUESS:
             guessed = end
-        elif meaning in (SUPPOSITION, DOUBT):
+        elif meaning == SUPPOSITION:
             end, closed = _next_with(grammar, symbols, end, EDGE), False
-        elif meaning in (REPORT, NARRATION):
+        elif meaning in (DOUBT, REPORT, NARRATION):
             end, closed = _next_with(grammar, symbols, end, EDGE | PAUSE), False
         elif meaning == JOKE:
             # "I'm the seer. Just kidding" takes back the sentence before.

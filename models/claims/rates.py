@@ -95,21 +95,12 @@ def as_parts(counts: np.ndarray) -> Parts:
 
 def setting_of(testimonies: Testimonies) -> int:
     """By the setup. Without one, a game is plain until a role that is not classic is claimed or shown."""
-    roles = testimonies.roles
-    if roles.listed:
-        found = (
-            "swapping"
-            if "swaps" in roles.traits
-            else "misleading"
-            if roles.traits & {"misleads", "disguised"}
-            else "plain"
-        )
-        return SETTINGS.index(found)
-    for seat, said in testimonies.seats.items():
-        claimed = roles.named(said.role) if said.role else None
-        if any(role and "classic" not in role.traits for role in (claimed, *testimonies.shown_roles(seat))):
-            return SETTINGS.index("open")
-    return SETTINGS.index("plain")
+    traits = testimonies.roles.traits
+    if "swaps" in traits:
+        return SETTINGS.index("swapping")
+    if traits & {"misleads", "disguised"}:
+        return SETTINGS.index("misleading")
+    return SETTINGS.index("open" if testimonies.unusual_roles() else "plain")
 
 
 def role_kind(said: Testimony, testimonies: Testimonies) -> int | None:
@@ -131,7 +122,7 @@ def tally(testimonies: Testimonies, teams: Mapping[int, Team], held: Mapping[int
         counts.players[side := TEAMS.index(team)] += 1
         if (said := testimonies.seats.get(seat)) is None or (kind := role_kind(said, testimonies)) is None:
             continue
-        claimed = testimonies.roles.named(said.role) if said.role else None
+        claimed = testimonies.claimed(said)
         lies = bool(held.get(seat)) and not is_true(claimed, held[seat])
         speaker = side + 1 if side else LYING if lies else HONEST
         counts.claims[kind, speaker] += 1

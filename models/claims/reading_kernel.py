@@ -9,6 +9,7 @@ from ..base.text.token_kernel import NOBODY
 from .match_kernel import (
     BARE,
     CHECK,
+    CHECKS,
     CLAIM,
     CONFESSION,
     DEED,
@@ -42,6 +43,7 @@ from .symbol_kernel import (
     PLAIN,
     ROGUE,
     SEER,
+    SHARED,
     SYMBOL,
     YOU,
     carried,
@@ -65,24 +67,34 @@ SHORT_LINE = 40
 """In a longer one, "you" and "he" are not taken from the lines before, and a wolf's role is not claimed in earnest."""
 TERSE_LINE = 18
 _NEAR_CLAIM = 24
+_LEAD_IN = 3
 
 
 @kernel
-def add(seats: np.ndarray, seat: int) -> None:
-    for place in range(len(seats)):
-        if seats[place] in (NOBODY, seat):
-            seats[place] = seat
-            return
-
-
-@kernel
-def _remove(seats: np.ndarray, seat: int) -> None:
+def _move(seat: int, bad: bool, bad_seats: np.ndarray, good_seats: np.ndarray) -> None:
+    """Puts the seat in one list and takes it out of the other, so that the speaker's last word stands."""
+    into, out_of = (bad_seats, good_seats) if bad else (good_seats, bad_seats)
+    for place in range(MOST_NAMED):
+        if into[place] in (NOBODY, seat):
+            into[place] = seat
+            break
     kept = 0
-    for place in range(len(seats)):
-        other, seats[place] = seats[place], NOBODY
+    for place in range(MOST_NAMED):
+        other, out_of[place] = out_of[place], NOBODY
         if other != seat:
-            seats[kept] = other
+            out_of[kept] = other
             kept += 1
+
+
+@kernel
+def _names_several(symbols: np.ndarray) -> bool:
+    first = -1
+    for symbol in symbols:
+        if symbol & SYMBOL == NAME:
+            if first not in (-1, symbol):
+                return True
+            first = symbol
+    return False
 
 
 @kernel
@@ -151,10 +163,13 @@ def read_claims(grammar: Grammar, symbols: np.ndarray, found: np.ndarray, has_ro
         negated, _, role = _gist(grammar, symbols, finding)
         if meaning in (TERSE, BARE):
             listed, terse = carried(role) >= grammar.well_known[0], len(symbols) <= TERSE_LINE
-            if reading["claimed"] >= 0 or not (
-                listed and terse and not has_role if meaning == BARE else listed or terse
-            ):
+            credible = (listed and terse and not has_role) if meaning == BARE else (listed or terse)
+            if reading["claimed"] >= 0 or not credible:
                 continue
+        # Deep in a sentence of a long post, it is more often part of an argument than a claim.
+        lead = symbols[max(finding[START] - _LEAD_IN, 0) : finding[START] + 1]
+        if meaning == CLAIM and not reading["short"] and not _has(grammar, lead, SHARED | PAUSE):
+            continue
         if meaning == DEED:
             if not has_role and reading["claimed"] < 0:
                 reading["claimed"] = carried(role)
@@ -177,6 +192,7 @@ def read_judgements(
     grammar: Grammar,
     symbols: np.ndarray,
     found: np.ndarray,
+    seats: np.ndarray,
     people: tuple[int, int, int, int],
     investigates: bool,
     claimed_at: int,
@@ -185,7 +201,8 @@ def read_judgements(
     """Notes whom the speaker calls bad or good, and which of that they report as their own result.
 
     `people` are the speaker, the `to`, the last other speaker and the player last named. Near `claimed_at`, where
-    the speaker claimed to investigate, a flat "kai is a wolf" is a result.
+    the speaker claimed to investigate, a flat "kai is a wolf" is a result. Anything else that is said of
+    the dead is narration.
     """
     speaker, to, listener, topic = people
     reading["blames"] = False
@@ -203,18 +220,22 @@ def read_judgements(
         bad ^= negated
         near_claim = claimed_at >= 0 and abs(finding[START] - claimed_at) <= _NEAR_CLAIM
         near_claim |= investigates and len(symbols) <= TERSE_LINE
-        checked = (
-            meaning in (CHECK, PARTNER) or (meaning == RESULT and investigates) or (meaning == FLAT and near_claim)
-        )
-        reading["blames"] |= bad
+        checked = meaning in (CHECK, CHECKS, PARTNER)
+        checked |= (meaning == RESULT and investigates) or (meaning == FLAT and near_claim)
+        if meaning in (CHECK, RESULT) and _names_several(symbols[finding[START] : finding[END]]):
+            continue
+        of_the_dead = False
         for index in range(finding[START], finding[END]):
             seat = _person(grammar, symbols, index, finding[END], to, listener, topic)
             if seat in (NOBODY, speaker):
                 continue
-            add(reading["accused"] if bad else reading["defended"], seat)
-            _remove(reading["defended"] if bad else reading["accused"], seat)
             if checked:
-                add(reading["found_wolf"] if bad else reading["found_village"], seat)
-                _remove(reading["found_village"] if bad else reading["found_wolf"], seat)
-            if meaning <= PARTNER:
+                _move(seat, bad, reading["found_wolf"], reading["found_village"])
+            if checked or seats[seat]["alive"]:
+                _move(seat, bad, reading["accused"], reading["defended"])
+            else:
+                of_the_dead = True
+            if meaning in (CHECK, RESULT):
                 break
+        reading["blames"] |= bad and not of_the_dead
+    reading["blames"] |= reading["accused"][0] != NOBODY

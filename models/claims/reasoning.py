@@ -72,7 +72,7 @@ def _own(testimonies: Testimonies, seat: int, rates: Rates, villagers: float) ->
     said = testimonies.seats[seat]
     if (kind := role_kind(said, testimonies)) is None:
         return None
-    weights, role = list(rates.claims[kind]), testimonies.roles.named(said.role) if said.role else None
+    weights, role = list(rates.claims[kind]), testimonies.claimed(said)
     if role is None or role.places == 1:
         # Whatever the village's size, one villager has the role, and about as few pretend to.
         for speaker in (HONEST, LYING):

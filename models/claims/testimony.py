@@ -27,8 +27,8 @@ class Testimony(Struct, omit_defaults=True):
     """It was made in a short line, where it is seldom misread."""
     limited: bool = False
     """It is to a weakened form, such as a one-shot doctor, of which a game can have several."""
-    town: bool = False
-    """They have claimed the village, with or without a role."""
+    town_at: int | None = None
+    """When they first claimed the village without a role."""
     recanted: bool = False
     """They have taken back or changed a claim or a result."""
     checks: dict[int, Report] = {}
@@ -41,7 +41,7 @@ class Testimony(Struct, omit_defaults=True):
         """The standing claim's place in KINDS."""
         role = roles.named(self.role) if self.role else None
         if role is None:
-            return _TOWN if self.town else _NONE
+            return _NONE if self.town_at is None else _TOWN
         if role.team != "village":
             return _WOLF if role.team == "wolf" else _NEUTRAL
         return VILLAGER if "plain" in role.traits else INVESTIGATOR if "investigates" in role.traits else _POWER
@@ -70,9 +70,19 @@ class Testimonies(Struct, omit_defaults=True):
     def of(self, seat: int) -> Testimony:
         return self.seats.get(seat) or self.seats.setdefault(seat, Testimony())
 
+    def claimed(self, said: Testimony) -> Role | None:
+        return self.roles.named(said.role) if said.role else None
+
     def shown_roles(self, seat: int) -> list[Role]:
         shown = self.seats[seat].shown_role if seat in self.seats else None
         return self.roles.within(shown) if shown else []
+
+    def unusual_roles(self) -> set[Role]:
+        """Those claimed or shown that are not classic, in a game with no setup. Such a game may hold anything."""
+        if self.setup:
+            return set()
+        met = (role for seat, said in self.seats.items() for role in (self.claimed(said), *self.shown_roles(seat)))
+        return {role for role in met if role and "classic" not in role.traits}
 
     def disguised(self, seat: int) -> bool:
         """Whether they were shown to have a role that fools an honest check, as a miller's or a godfather's does."""
@@ -80,10 +90,9 @@ class Testimonies(Struct, omit_defaults=True):
 
     def contests(self) -> dict[Role, tuple[list[int], list[int]]]:
         """For each role with a standing claim: who may yet have told the truth, and who was shown to have it."""
-        roles = self.roles
         contests: dict[Role, tuple[list[int], list[int]]] = {}
         for seat, said in self.seats.items():
-            role = roles.named(said.role) if said.role else None
+            role = self.claimed(said)
             open_to_doubt = role and said.shown_team in (None, role.team) and not self.shown_roles(seat)
             if role and open_to_doubt and (role.listed or not said.limited):
                 contests.setdefault(role, ([], []))[0].append(seat)

@@ -24,6 +24,7 @@ def results(*steps, **start):
         ("i think its kai", ["kai"]),
         ("Kai is the werewolf.", ["kai"]),
         ("no way, bo is a wolf", ["bo"]),
+        ("i'm not sure, but bo is sus", ["bo"]),
         ("dee is so sus", ["dee"]),
         ("@bo you're lying", ["bo"]),
         ("youre mafia kai", ["kai"]),
@@ -77,6 +78,8 @@ def test_a_line_can_defend_one_player_and_accuse_another():
         ("I was the Troublemaker.", "troublemaker"),
         ("no, i am the seer", "seer"),
         ("doc here", "doctor"),
+        ("im cop", "cop"),
+        ("i am the village seer", "seer"),
         ("Claim: 1-shot Vig", "vigilante"),
         ("I'm the town jk", "jailkeeper"),
         ("my role is tavern keeper", "tavern keeper"),
@@ -109,6 +112,10 @@ def test_a_claim_names_its_role(text, role):
         "im the doctor /s",
         "Dee voted for Bo",
         "bo said kai is a wolf",
+        "according to bo, kai is a wolf",
+        "i was the seer last game",
+        "im the wolf lol",
+        "lynch bo",
         "!vote bo",
         "> I am the seer\nI do not believe this claim",
         ">>> I am the seer\nand bo is a wolf",
@@ -153,6 +160,9 @@ def test_the_words_beside_a_quote_are_the_speakers_own():
         ("I investigated Dee last night. She's town.", {"dee": "village"}),
         ("I have a guilty on bo", {"bo": "wolf"}),
         ("I'm a mason with eli", {"eli": "village"}),
+        ("kai is a wolf, i checked him", {"kai": "wolf"}),
+        ("I checked bo and kai, both villagers", {"bo": "village", "kai": "village"}),
+        ("im seer, bo wolf, kai clear", {"bo": "wolf", "kai": "village"}),
         ("kai is a wolf", {}),
         ("im the seer and i think kai is a wolf", {}),
         ("bo checked kai and he is a wolf", {}),
@@ -179,6 +189,11 @@ def test_you_is_whom_the_line_is_to_or_else_the_last_other_player_to_speak():
     before = ("kai: hi", "bo: it wasnt me", "host: two minutes left", "ana: hmm")
     assert last(*before, "ana: you are lying")["accused"] == ["bo"]
     assert last(*before, {"player": "ana", "text": "you are lying", "to": "kai"})["accused"] == ["kai"]
+
+
+def test_what_is_said_of_the_dead_accuses_nobody():
+    assert read(dies("bo"), "ana: bo was a werewolf").keys() <= {"moves"}
+    assert results(dies("bo"), "ana: n1 bo guilty") == {"bo": "wolf"}
 
 
 def test_he_is_the_last_player_named():
