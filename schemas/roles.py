@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -50,7 +50,7 @@ class Role:
     listed: bool = False
     """Whether the setup names it."""
 
-    @property
+    @cached_property
     def places(self) -> int | None:
         """How many claims to it can be true, as far as is known."""
         return 1 if "single" in self.traits else self.most

@@ -26,12 +26,11 @@ def exposed_by(n: int, testimonies: Testimonies) -> list[Clash]:
 def _over_roles(testimonies: Testimonies) -> Iterator[Clash]:
     said = testimonies.seats
     for role, (claimants, holders) in testimonies.contests().items():
-        if role.places is None:
-            continue
-        shown = [said[seat].shown_at for seat in holders] if role.places else [testimonies.started_at]
-        if len(holders) >= role.places:
+        places = role.places or 0
+        shown = [said[seat].shown_at for seat in holders] if places else [testimonies.started_at]
+        if len(holders) >= places:
             yield from (Clash("role_taken", [seat], [*shown, said[seat].claimed_at]) for seat in claimants)
-        elif len(holders) + len(claimants) > role.places and testimonies.unusual_roles() <= {role}:
+        elif len(holders) + len(claimants) > places and testimonies.unusual_roles() <= {role}:
             claimants.sort(key=lambda seat: said[seat].claimed_at)
             yield Clash("counter_claim", claimants, [*shown, *(said[seat].claimed_at for seat in claimants)])
 

@@ -4,13 +4,16 @@ A claimant is an honest villager, a lying villager, a wolf or a neutral. Each ma
 own rates. A check ties its reporter to its target, and a role with few places ties its claimants together.
 """
 
-from math import log, prod
-from operator import mul
+from functools import reduce
+from math import log
+from operator import mul, truediv
 
 from .rates import HONEST, LYING, TEAM_OF_SPEAKER, TEAMS, Rates, is_true, role_kind
 from .testimony import Testimonies, Testimony
 
 Weights = list[float]
+_Contest = tuple[list[int], int, float]
+"""Claimants of a role, the places left in it, and the chance of one more."""
 _DOUBT = 0.003
 """The chance that a shown team or role, or a count in the setup, is wrong."""
 _MOST_EVIDENCE = 6.0
@@ -19,40 +22,60 @@ _NO_EVIDENCE = [1.0, 1.0, 1.0]
 
 
 def claim_odds(testimonies: Testimonies, rates: Rates, players: int, wolves: int | None) -> dict[int, float]:
-    """What they add to each seat's log-odds of being a wolf. That leaves out the seat's own shown team."""
-    shares = _shares(rates, players, wolves)
-    said = testimonies.seats
-    priors = {seat: _shown(each, shares) for seat, each in said.items()}
-    own = {seat: weights for seat in said if (weights := _own(testimonies, seat, rates, shares[0] * players))}
+    """What they add to the log-odds of being a wolf, for each seat whose team has not been shown."""
+    shares, said = _shares(rates, players, wolves), testimonies.seats
+    contests = [
+        (claimants, role.places - len(holders), _DOUBT if role.listed else rates.twins)
+        for role, (claimants, holders) in testimonies.contests().items()
+        if role.team == "village" and role.places is not None
+        if _MOST_PLACES >= role.places < len(claimants) + len(holders)
+    ]
+    tied = {other for seat, each in said.items() if each.checks for other in (seat, *each.checks)}
+    tied.update(*(claimants for claimants, _, _ in contests))
+    own = {
+        seat: weights
+        for seat, each in said.items()
+        if (seat in tied or not each.shown_team) and (weights := _own(testimonies, seat, rates, shares[0] * players))
+    }
+    evidence = {seat: _per_team(weights) for seat, weights in own.items()}
+    if tied:
+        evidence |= _propagated({seat: own[seat] for seat in own if seat in tied}, contests, said, shares, rates)
+    return {
+        seat: _log_odds(weights, shares)
+        for seat, weights in evidence.items()
+        if not (seat in said and said[seat].shown_team)
+    }
+
+
+def _propagated(
+    own: dict[int, Weights], contests: list[_Contest], said: dict[int, Testimony], shares: Weights, rates: Rates
+) -> dict[int, Weights]:
+    """For these claimants and their targets, how likely all that was said is for each team."""
     # By target and reporter: how likely the report is for each team of the target.
     reports: dict[int, dict[int, Weights]] = {target: {} for seat in own for target in said[seat].checks}
+    priors = {seat: _shown(said.get(seat), shares) for seat in (*own, *reports)}
     claims: dict[int, Weights] = {}
-    contests = testimonies.contests()
-    # The second round lets what was learned of a target count for or against whoever checked them.
-    for _ in range(2 if reports else 1):
+    # A second round lets what was learned of a target count for or against whoever checked them.
+    for _ in range(2 if any(priors[target] is shares for target in reports) else 1):
         targets = {
-            target: _times(priors.get(target, shares), claims.get(target, _NO_EVIDENCE), *heard.values())
+            target: reduce(_times, heard.values(), _times(priors[target], claims.get(target, _NO_EVIDENCE)))
             for target, heard in reports.items()
         }
         fits = {seat: _fits(said[seat], seat, targets, reports, rates) for seat in own}
-        speakers = {seat: _times(own[seat], *fits[seat].values()) for seat in own}
-        teams = {seat: _per_speaker(_times(priors[seat], *reports.get(seat, {}).values())) for seat in own}
-        honest = {seat: _normalised(_times(speakers[seat], teams[seat]))[HONEST] for seat in own}
-        for role, (claimants, holders) in contests.items():
-            if role.team == "village" and role.places is not None and role.places <= _MOST_PLACES:
-                slack = _DOUBT if role.listed else rates.twins
-                for seat in claimants:
-                    rivals = [honest[other] for other in claimants[:_MOST_RIVALS] if other != seat]
-                    speakers[seat][HONEST] *= _room(rivals, role.places - len(holders), slack)
+        speakers = {seat: reduce(_times, fits[seat].values(), own[seat][:]) for seat in own}
+        teams = {seat: _per_speaker(reduce(_times, reports.get(seat, {}).values(), priors[seat])) for seat in own}
+        for claimants, places, slack in contests:
+            honest = {
+                seat: _normalised(_times(speakers[seat], teams[seat]))[HONEST] for seat in claimants[:_MOST_RIVALS]
+            }
+            for seat in claimants:
+                speakers[seat][HONEST] *= _room([honest[other] for other in honest if other != seat], places, slack)
         for seat, weights in speakers.items():
-            claims[seat] = [weights[HONEST] + weights[LYING], *weights[LYING + 1 :]]
-            believed = _times(weights, teams[seat])
+            claims[seat] = _per_team(weights)
             for target, fit in fits[seat].items():
-                reports[target][seat] = _report(_without(believed, fit), said[seat].checks[target].wolf, rates)
-    return {
-        seat: _log_odds(_times(claims.get(seat, _NO_EVIDENCE), *reports.get(seat, {}).values()), shares)
-        for seat in sorted(claims.keys() | reports.keys())
-    }
+                believed = _without(_times(weights, teams[seat]), fit)
+                reports[target][seat] = _report(believed, said[seat].checks[target].wolf, rates)
+    return {seat: reduce(_times, reports.get(seat, {}).values(), claims.get(seat, _NO_EVIDENCE)) for seat in priors}
 
 
 def _shares(rates: Rates, players: int, wolves: int | None) -> Weights:
@@ -63,8 +86,8 @@ def _shares(rates: Rates, players: int, wolves: int | None) -> Weights:
     return [village * (1 - known) / (1 - wolf), known, other * (1 - known) / (1 - wolf)]
 
 
-def _shown(said: Testimony, shares: Weights) -> Weights:
-    return [1.0 if team == said.shown_team else _DOUBT for team in TEAMS] if said.shown_team else shares
+def _shown(said: Testimony | None, shares: Weights) -> Weights:
+    return [1.0 if team == said.shown_team else _DOUBT for team in TEAMS] if said and said.shown_team else shares
 
 
 def _own(testimonies: Testimonies, seat: int, rates: Rates, villagers: float) -> Weights | None:
@@ -119,17 +142,22 @@ def _log_odds(evidence: Weights, shares: Weights) -> float:
     return min(max(log(evidence[1] / rest), -_MOST_EVIDENCE), _MOST_EVIDENCE)
 
 
-def _times(*factors: Weights) -> Weights:
-    return [max(prod(column), 1e-100) for column in zip(*factors, strict=True)]
+def _times(first: Weights, second: Weights) -> Weights:
+    # Never zero, however many reports agree.
+    return [weight * factor + 1e-100 for weight, factor in zip(first, second, strict=True)]
 
 
 def _without(weights: Weights, factor: Weights) -> Weights:
-    return [weight / part for weight, part in zip(weights, factor, strict=True)]
+    return list(map(truediv, weights, factor))
 
 
 def _normalised(weights: Weights) -> Weights:
     total = sum(weights)
     return [weight / total for weight in weights]
+
+
+def _per_team(by_speaker: Weights) -> Weights:
+    return [by_speaker[HONEST] + by_speaker[LYING], *by_speaker[LYING + 1 :]]
 
 
 def _per_speaker(by_team: Weights) -> Weights:

@@ -89,17 +89,18 @@ class Testimonies(Struct, omit_defaults=True):
         return any("disguised" in role.traits for role in self.shown_roles(seat))
 
     def contests(self) -> dict[Role, tuple[list[int], list[int]]]:
-        """For each role with a standing claim: who may yet have told the truth, and who was shown to have it."""
+        """For each claimed role whose places are limited: who may yet have told the truth, and who was shown to have it."""
         contests: dict[Role, tuple[list[int], list[int]]] = {}
         for seat, said in self.seats.items():
             role = self.claimed(said)
-            open_to_doubt = role and said.shown_team in (None, role.team) and not self.shown_roles(seat)
-            if role and open_to_doubt and (role.listed or not said.limited):
+            if role is None or role.places is None or (said.limited and not role.listed):
+                continue
+            if said.shown_team in (None, role.team) and not self.shown_roles(seat):
                 contests.setdefault(role, ([], []))[0].append(seat)
         for seat in self.seats if contests else ():
             for role in self.shown_roles(seat):
                 shown = self.seats[seat]
-                full = role.listed or not _LIMITS.search(shown.shown_role or "")
-                if role in contests and shown.shown_team == role.team and full:
+                holds = role in contests and shown.shown_team == role.team
+                if holds and (role.listed or not _LIMITS.search(shown.shown_role or "")):
                     contests[role][1].append(seat)
         return contests
