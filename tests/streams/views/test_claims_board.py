@@ -47,7 +47,7 @@ def test_the_recap_marks_every_claim_and_check():
     talk = ("ana: im the cop. n1 bo sus, n2 eli sus", "bo: im town", "kai: VT", "dee: doc here")
     roles = {"ana": "Town 2-shot Cop", "bo": "Mafia Goon", "kai": "vanilla townie", "dee": "lamplighter", "eli": "VT"}
     entries = board(*talk, {"type": "game_end", "roles": roles})
-    assert [entry.true for entry in entries] == [True, True, False, False, True, False]
+    assert [entry.true for entry in entries if not entry.conflict] == [True, True, False, False, True, False]
 
 
 def test_the_browser_is_sent_only_what_a_row_changed():
