@@ -44,6 +44,7 @@ _FIRST_GRAMMAR_CUE = len(CONTEXT_CUES)
 _SYMBOLS, _FINDINGS, _END = 4096, 4096 + 16384, 4096 + 16384 + 256 * FINDING_WIDTH
 _NO_MOVE = 1 << SUPPOSITION | 1 << NARRATION | 1 << JOKE | 1 << ASIDE
 _UNASSERTED = _NO_MOVE | 1 << DOUBT | 1 << REPORT | 1 << DENIAL
+_DEFENDS = 2
 _MERE_JOKE = 7
 _LENGTH_STEP = 6
 _SURE = 0.6
@@ -69,7 +70,9 @@ def _describe(grammar: Grammar, symbols: np.ndarray, count: int, met: int, readi
         pronouns |= grammar.traits[symbol & SYMBOL] & (YOU | HE) != 0
     claimed = reading["claimed"]
     cues[0] = 8 if claimed >= 0 else 7 if claimed == TEAM_ALONE else 2 if reading["disowned"] != NO_ROLE else 0
-    cues[1] = 1 if reading["blames"] else 2 + (roles == 1) if reading["defended"][0] != NOBODY else 4 * (count > 0)
+    cues[1] = (
+        1 if reading["blames"] else _DEFENDS + (roles == 1) if reading["defended"][0] != NOBODY else 4 * (count > 0)
+    )
     cues[2] = 3 * roles + (2 if names else pronouns)
     cues[3] = (met >> DOUBT & 1) + 2 * (met >> REPORT & 1) + 4 * (met & _NO_MOVE != 0)
     cues[4] = min(len(symbols) // _LENGTH_STEP, CUE_VALUES - 1)
@@ -99,7 +102,8 @@ def parse(
         reading["disowned"] = ANY_ROLE
     cues = work[-CUE_COUNT:].view(np.int64)[_FIRST_GRAMMAR_CUE:]
     named = _describe(grammar, symbols, count, met, reading, cues)
-    only_defends = reading["defended"][0] != NOBODY and not reading["blames"]
+    # To give someone a village role defends them, but can still be a move against them: "so you're the robber".
+    only_defends = cues[1] == _DEFENDS
     if len(symbols) > TERSE_LINE:
         return NOBODY, False
     return NOBODY if count or met & _UNASSERTED else named, only_defends or met & _NO_MOVE != 0

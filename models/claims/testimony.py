@@ -89,7 +89,7 @@ class Testimonies(Struct, omit_defaults=True):
         return any("disguised" in role.traits for role in self.shown_roles(seat))
 
     def contests(self) -> dict[Role, tuple[list[int], list[int]]]:
-        """For each claimed role whose places are limited: who may yet have told the truth, and who was shown to have it."""
+        """For each claimed role with limited places: who may yet have told the truth, and who was shown to have it."""
         contests: dict[Role, tuple[list[int], list[int]]] = {}
         for seat, said in self.seats.items():
             role = self.claimed(said)

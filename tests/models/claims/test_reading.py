@@ -168,6 +168,7 @@ def test_the_words_beside_a_quote_are_the_speakers_own():
         ("bo checked kai and he is a wolf", {}),
         ("if i checked kai and he is a wolf, would you vote?", {}),
         ("n1 bo no blood", {}),
+        ("n1 bo inno/book", {}),
     ],
 )
 def test_checks_are_the_results_reported_as_ones_own(text, found):
