@@ -26,6 +26,10 @@ class Checkpoint(msgspec.Struct):
     format: int = 1
     """Format 1 noted neither strays nor changed games."""
 
+    def migrate(self, now: float) -> None:
+        if self.format == 1:
+            self.format, self.strays_until = CHECKPOINT_FORMAT, now + self.expiry.idle
+
 
 class SavedPartition:
     """Reads a partition's names in `saved`, and gives the records that change them.

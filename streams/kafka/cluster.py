@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Itera
 from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, errors
+from aiokafka import AIOKafkaConsumer, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.conn import collect_hosts, create_conn
 
@@ -39,6 +39,7 @@ _LASTING = {
     ssl.SSLCertVerificationError: "the broker's certificate is not trusted; see --tls-ca",
 }
 _REMINDER_SECONDS = 15
+_QUIET_SECONDS = 3
 _REQUEST_MS = 10_000
 
 
@@ -54,6 +55,8 @@ def raise_if_lasting(error: BaseException) -> None:
 def describe(error: BaseException) -> str:
     if isinstance(error, errors.ProducerFenced):
         return "another process has taken over, or a transaction timed out"
+    if "Unable to bootstrap" in str(error):
+        return "no broker answers"
     return str(error.__cause__ or error) or type(error).__name__
 
 
@@ -96,12 +99,15 @@ async def probe(settings: KafkaSettings) -> None:
 
 async def persist(attempt: Callable[[], Awaitable[None]], name: str) -> None:
     """Makes `attempt` again after each Kafka error that may pass."""
+    remind_at = time.monotonic()
     while True:
         try:
             return await attempt()
         except (*TROUBLE, Outage) as error:
             raise_if_lasting(error)
-            log.warning("%s will start again (%s)", name, describe(error))
+            if time.monotonic() >= remind_at:
+                log.warning("%s will start again (%s)", name, describe(error))
+                remind_at = time.monotonic() + _REMINDER_SECONDS
             await asyncio.sleep(1)
 
 
@@ -159,3 +165,8 @@ async def open_consumer(settings: KafkaSettings, **options: Any) -> AsyncIterato
             yield consumer
     finally:
         await close_consumer(consumer)
+
+
+def is_quiet(consumer: AIOKafkaConsumer, place: TopicPartition) -> bool:
+    """Whether fetches have gone unanswered for a while. A consumer whose broker or topic is away just finds nothing."""
+    return time.time() - (consumer.last_poll_timestamp(place) or 0) / 1000 > _QUIET_SECONDS

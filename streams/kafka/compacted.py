@@ -67,12 +67,16 @@ class Mirror(MutableMapping[str, bytes]):
         latest: dict[bytes | None, bytes | None] = {}
         wanted = _key(until, 0) if until else b""
         async with asyncio.timeout(2 * TRANSACTION_SECONDS) as stalled:
-            while (position := await consumer.position(self.partition)) < end and wanted not in latest:
+            while wanted not in latest and not await self._has_read(consumer, end):
                 for records in (await consumer.getmany(self.partition, timeout_ms=50)).values():
                     latest.update((record.key, record.value) for record in records if record.offset < end)
                     stalled.reschedule(asyncio.get_running_loop().time() + 2 * TRANSACTION_SECONDS)
-        self._position = max(min(position, end), self._position or 0)
+        self._position = max(min(await consumer.position(self.partition), end), self._position or 0)
         self.apply(latest.items())
+
+    async def _has_read(self, consumer: AIOKafkaConsumer, end: int) -> bool:
+        # Even an empty partition is fetched from, so that a missing permission shows at once, not at the next start.
+        return consumer.highwater(self.partition) is not None and await consumer.position(self.partition) >= end
 
     def apply(self, records: Iterable[Record]) -> None:
         for record in records:
@@ -132,12 +136,17 @@ class CompactedTopic:
         """Raises `Outage` if the topic has been made again, as after a broker came back empty."""
         async with self._refreshing:
             with client_faults():
-                was, now = self._oldest, (await self._consumer.offsets_for_times({self._place: 0}))[self._place]
+                # Asked together, since each request waits behind the consumer's fetch.
+                consumer, place = self._consumer, self._place
+                oldest, ends = await asyncio.gather(
+                    consumer.offsets_for_times({place: 0}), consumer.end_offsets([place])
+                )
+                was, now = self._oldest, oldest[place]
                 # In one and the same log, another oldest record has a later offset.
                 if was and now != was and (not now or now.offset <= was.offset):
-                    raise Outage(f"{self._place.topic} has lost its records")
+                    raise Outage(f"{place.topic} has lost its records")
                 self._oldest = now
-                await self.mirror.refresh(self._consumer, until=until)
+                await self.mirror.refresh(consumer, ends[place], until)
 
     async def save(self, writer: Writer | None = None) -> None:
         """Returns when others can read the changes. After a failure, open the topic again."""

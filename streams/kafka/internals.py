@@ -49,6 +49,15 @@ def mend_fetches(consumer: Any) -> None:
     consumer._client.send = send
 
 
+def fail_quietly(producer: AIOKafkaProducer) -> None:
+    """Otherwise a batch that fails while it waits for a retry logs a KeyError, with a traceback."""
+
+    class Batches(set[Any]):
+        remove = set.discard
+
+    producer._message_accumulator._pending_batches = Batches()
+
+
 def read_committed(consumer: Any) -> None:
     """For a consumer that someone else made, before it starts."""
     consumer._isolation_level = "read_committed"

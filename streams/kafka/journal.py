@@ -8,6 +8,7 @@ from aiokafka import ConsumerRecord, TopicPartition
 
 from ...schemas.moderation import JOURNAL_FORMAT, JournalEntry
 from .cluster import TROUBLE, connect, describe, open_consumer, raise_if_lasting
+from .follower import until_quiet
 from .settings import KafkaFailure, KafkaSettings, Outage
 from .writer import Writer
 
@@ -45,11 +46,11 @@ async def follow_journal(
             end = (await consumer.end_offsets([partition]))[partition]
             # A topic that was made again is shorter than the stored position, and entries may safely come twice.
             consumer.seek(partition, position if position <= end else 0)
-            records = []
-            while True:
+            async for fetched in until_quiet(consumer, [partition]):
+                entries = [_entry(record) for record in fetched.get(partition, []) if record.value]
                 position = await consumer.position(partition)
-                yield Read([_entry(record) for record in records if record.value], position, position >= end)
-                records = (await consumer.getmany(timeout_ms=500, max_records=1000)).get(partition, [])
+                yield Read(entries, position, position >= end)
+            raise Outage(f"{settings.moderation} does not answer")
     except TROUBLE as error:
         raise_if_lasting(error)
         raise Outage(f"Reading {settings.moderation} failed ({describe(error)})") from None

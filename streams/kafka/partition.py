@@ -81,9 +81,8 @@ class Partition:
                 f"If the topic was created again, delete {shared.settings.state} too, or use another --prefix"
             )
         if broken := processor.close_broken_games(saved, first, shared.clock.now()):
-            log.error(
-                "%d games expire, as %s partition %d lost events that their snapshots lack", len(broken), *reader.place
-            )
+            log.error("%d games expire: %s partition %d lost events since their snapshot", len(broken), topic, number)
+        processor.checkpoint.migrate(shared.clock.now())
         await partition._recompute(max(first, processor.checkpoint.snapshot_offset))
         lost = first - partition.offset
         await partition.commit([], max(first, partition.offset), snapshot=True)
@@ -186,7 +185,7 @@ async def open_partition(shared: Shared, registry: KafkaRegistry, number: int) -
 
 async def _read_state(settings: KafkaSettings, place: TopicPartition, offsets: AIOKafkaConsumer) -> Mirror:
     saved = Mirror(place)
-    async with open_consumer(settings, max_partition_fetch_bytes=8 << 20) as consumer:
+    async with open_consumer(settings, max_partition_fetch_bytes=8 << 20, fetch_max_wait_ms=50) as consumer:
         consumer.assign([place])
         await saved.refresh(consumer, (await offsets.end_offsets([place]))[place])
     return saved

@@ -18,7 +18,7 @@ from ...schemas.codec import InvalidEvent, decode_event, encode, rejection
 from ...schemas.events import Event
 from ...schemas.predictions import Rejection
 from ...schemas.state import StateRecord
-from .checkpoint import CHECKPOINT_FORMAT, Checkpoint, SavedPartition
+from .checkpoint import Checkpoint, SavedPartition
 from .cluster import log
 from .compacted import Mirror
 from .layout import Layout
@@ -83,10 +83,9 @@ class Processor:
     def close_broken_games(self, saved: Mirror, first: int, now: float) -> list[str]:
         """Expires the games that cannot be restored without the events before offset `first`, which were answered."""
         checkpoint = self.checkpoint
-        broken = list(self._saved.changed_before(saved, first))
-        if checkpoint.format == 1:
-            checkpoint.format, checkpoint.strays_until = CHECKPOINT_FORMAT, now + checkpoint.expiry.idle
-            broken = list(self.analyzer.games) if checkpoint.snapshot_offset < min(first, checkpoint.offset) else []
+        if checkpoint.snapshot_offset >= min(first, checkpoint.offset):
+            return []
+        broken = list(self.analyzer.games if checkpoint.format == 1 else self._saved.changed_before(saved, first))
         for game in broken:
             # A label on an expired game still gets an `n`, which must be above any that was given.
             self.analyzer.close(game, now, skip=checkpoint.offset - checkpoint.snapshot_offset)

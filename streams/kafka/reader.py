@@ -1,14 +1,14 @@
 """Reads one partition of the events."""
 
-import time
 from typing import Any
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 
+from .cluster import is_quiet
+
 BATCH = 5000
 _TOP_UP_MS = 15
 _IDLE_MS = 250
-_QUIET_SECONDS = 3
 
 
 class Reader:
@@ -39,10 +39,11 @@ class Reader:
         """Fetches nothing until the next `read`."""
         self._consumer.pause(*self._consumer.assignment())
 
-    def lag(self, offset: int) -> int | None:
-        """As of the last `read`. None if the broker has gone quiet, since a consumer then just finds no records."""
-        if time.time() - (self._consumer.last_poll_timestamp(self.place) or 0) / 1000 > _QUIET_SECONDS:
-            return None
+    def is_quiet(self) -> bool:
+        return is_quiet(self._consumer, self.place)
+
+    def lag(self, offset: int) -> int:
+        """As of the last `read`."""
         return max(0, (self._consumer.highwater(self.place) or 0) - offset)
 
     async def first(self) -> int:

@@ -12,7 +12,7 @@ from .supervisor import Supervisor
 
 async def work(settings: KafkaSettings, model: Model, expiry: Expiry, status: Status) -> None:
     """Analyses this worker's share of the events, exactly once, until cancelled."""
-    supervisor = Supervisor(settings, model, expiry, status, step)
+    supervisor = Supervisor(settings, model, expiry, status, _step)
 
     async def join() -> None:
         await supervisor.ready.wait()
@@ -22,9 +22,8 @@ async def work(settings: KafkaSettings, model: Model, expiry: Expiry, status: St
     await together(supervisor.run(), join())
 
 
-async def step(partition: Partition) -> int | None:
-    records, offset = await partition.reader.read(partition.offset)
-    lag = partition.reader.lag(offset)
+async def _step(partition: Partition) -> int | None:
+    reader = partition.reader
+    records, offset = await reader.read(partition.offset)
     await partition.commit(records, offset)
-    # One fetch can hold the records of several slow batches.
-    return len(records) if lag is None and records else lag
+    return reader.lag(offset) if records or not reader.is_quiet() else None

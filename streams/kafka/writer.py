@@ -11,7 +11,7 @@ from aiokafka.errors import TopicAuthorizationFailedError
 from aiokafka.partitioner import murmur2
 
 from .cluster import client_faults
-from .internals import close_producer, never_create_topics
+from .internals import close_producer, fail_quietly, never_create_topics
 from .settings import Forbidden, KafkaSettings
 
 Record = tuple[bytes | None, bytes | None]
@@ -48,6 +48,7 @@ class Writer:
             retry_backoff_ms=20,
         )
         never_create_topics(self._producer)
+        fail_quietly(self._producer)
 
     async def __aenter__(self) -> Self:
         try:
@@ -75,6 +76,9 @@ class Writer:
                 return offset
 
     async def _deliver(self, outbox: Outbox) -> int:
+        # Otherwise a later send waits for these, and meanwhile fails for an earlier one's sake without saying why.
+        for topic, _ in outbox:
+            await self._producer.partitions_for(topic)
         sent: list[asyncio.Future[Any]] = []
         try:
             for (topic, partition), records in outbox.items():

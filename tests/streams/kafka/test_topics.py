@@ -6,11 +6,14 @@ from contextlib import aclosing
 from dataclasses import replace
 
 import pytest
+from aiokafka.admin import NewTopic
+from aiokafka.admin.config_resource import ConfigResource
 from support.kafka_rig import SMALL_JVM, Broker, Stream, free_ports, replayed, until
 from support.server import Server
 
 from tellstream.streams.kafka import topics
 from tellstream.streams.kafka.cluster import connect, open_admin
+from tellstream.streams.kafka.follower import follow
 from tellstream.streams.kafka.health import KafkaHealth, watch
 from tellstream.streams.kafka.settings import KafkaFailure, KafkaSettings
 
@@ -56,9 +59,16 @@ async def test_a_setting_that_the_cluster_refuses_is_left_out(stream, monkeypatc
     await connect(stream.settings, topic, say=said.append)
     assert said == [f"Kafka does not allow segment.bytes, so {topic} has its default"]
     async with open_admin(stream.settings) as admin:
-        (reply,) = await admin.describe_configs([topics.ConfigResource("topic", topic)])
+        (reply,) = await admin.describe_configs([ConfigResource("topic", topic)])
     configs = {name: value for name, value, *_ in reply.resources[0][-1]}
     assert (configs["cleanup.policy"], configs["segment.ms"]) == ("compact", "600000")
+
+
+async def test_it_waits_while_there_are_too_few_brokers_for_the_replicas(stream, monkeypatch):
+    # As if the broker's default were 3.
+    monkeypatch.setattr(topics, "NewTopic", lambda name, count, *rest: NewTopic(name, count, 3, None, rest[-1]))
+    with pytest.raises(KafkaFailure, match=r"cannot be created yet: .*replication factor of 3"):
+        await connect(stream.settings, patience=0)
 
 
 @pytest.mark.usefixtures("kafka")
@@ -84,8 +94,34 @@ def test_a_worker_names_what_a_lone_broker_lacks_and_outlives_its_data(tmp_path)
                 if name == "before":
                     broker.process.kill()
                     start_empty()
+            until(lambda: server.request("DELETE", "/games/after0").status < 300, "a deletion", pause=1)
         assert worker.stop() == 0
         stream.check_for_tracebacks()
+
+
+async def test_a_follower_starts_again_in_a_topic_that_was_made_again_while_it_was_away(stream):
+    topic = stream.settings.predictions
+
+    async def written_and_followed(values, positions):
+        await connect(replace(stream.settings, partitions=1), topic)
+        async with stream.producer() as producer:
+            for value in values:
+                await producer.send_and_wait(topic, value, b"game")
+        got = []
+        async with aclosing(follow(stream.settings, positions)) as batches:
+            async for batch in batches:
+                got += [record.value for record in batch.predictions]
+                if values[-1] in got:
+                    return got, batch.positions
+
+    _, positions = await written_and_followed([b"1"], {})
+    got, positions = await written_and_followed([b"2"], positions)
+    assert got == [b"2"]
+    async with open_admin(stream.settings) as admin:
+        await admin.delete_topics([topic])
+        while topic in await admin.list_topics():
+            await asyncio.sleep(0.05)
+    assert (await written_and_followed([b"3", b"4", b"5"], positions))[0] == [b"3", b"4", b"5"]
 
 
 async def test_health_tells_of_the_broker_the_workers_and_their_lag(stream):
