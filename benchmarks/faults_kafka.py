@@ -9,7 +9,7 @@ def measure(quick: bool, seed: int = 1, engine: str = "aiokafka") -> list[tuple[
     """Raises AssertionError if a prediction is lost, doubled or unlike `replay`'s, or if the stream hangs."""
     totals = FaultRun(SHORT if quick else FULL, seed, engine, lambda line: print(line, file=sys.stderr)).run()
     measured = "{faults} faults; {events:,} predictions in {games} games under {models} models equal a replay"
-    return [("Kafka fault run", measured.format(**totals), "50 faults; nothing lost, nothing twice, no hang")]
+    return [("Kafka fault run", measured.format(**totals), "500 faults; nothing lost, nothing twice, no hang")]
 
 
 if __name__ == "__main__":

@@ -72,7 +72,7 @@ class Process:
         self._log.close()
 
     def __str__(self):
-        return f"--- {self.child.args[1:]}\n{self.output[-4000:]}"
+        return f"--- {self.child.args[1:]}\n{self.output[-2500:]}"
 
     @property
     def output(self):
