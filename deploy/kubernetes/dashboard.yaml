@@ -3,7 +3,7 @@ kind: StatefulSet
 metadata:
   name: tellstream-dashboard
 spec:
-  # Keep this at 1: moderators share dismissals through its one database.
+  # Several agree through Kafka, but each would post every alert to a webhook.
   replicas: 1
   serviceName: tellstream-dashboard
   selector:

@@ -5,6 +5,8 @@ metadata:
 spec:
   # A worker uses one core, and keeps its state in Kafka. More workers than partitions stand idle.
   replicas: 2
+  # An old worker cannot take over a partition whose state a new one has migrated.
+  strategy: { type: Recreate }
   selector:
     matchLabels: { app.kubernetes.io/name: tellstream-worker }
   template:
