@@ -109,10 +109,10 @@ async def test_a_follower_starts_again_in_a_topic_that_was_made_again_while_it_w
                 await producer.send_and_wait(topic, value, b"game")
         got = []
         async with aclosing(follow(stream.settings, positions)) as batches:
-            async for batch in batches:
+            while values[-1] not in got:
+                batch = await anext(batches)
                 got += [record.value for record in batch.predictions]
-                if values[-1] in got:
-                    return got, batch.positions
+        return got, batch.positions
 
     _, positions = await written_and_followed([b"1"], {})
     got, positions = await written_and_followed([b"2"], positions)
