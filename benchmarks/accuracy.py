@@ -14,7 +14,7 @@ from tests.support.kafka_rig import Stream, any_broker
 
 from .commands import NO_CORPORA, SCORE, TELLSTREAM, Row, output_of
 
-_CORPORA = ("mafiascum", "con", "llmafia", "onuw", "avalon", "casino")
+_CORPORA = ("mafiascum", "con", "llmafia", "onuw", "salem", "avalon", "casino")
 
 
 def measure(quick: bool) -> list[Row]:

@@ -134,12 +134,13 @@ def mention_counts(game: Arrays, named: int) -> bool:
 
 @kernel
 def _admit_mention(game: Arrays, speaker: int, named: int, accused: np.ndarray) -> None:
-    """One speaker's mentions stop counting until someone else brings the player up, or the player answers."""
+    """One speaker's plain mentions stop counting until someone else brings the player up, or the player answers."""
     if named in (NOBODY, speaker) or not game.seats[named]["alive"] or mention_counts(game, named):
         return
     seat = game.seats[named]
     in_a_row = seat["named_in_a_row"] if seat["named_by"] == speaker + 1 else 0
-    if in_a_row < _TIMES_HEARD and not (_accused_enough(game, speaker, named) and named in accused):
+    enough = _accused_enough(game, speaker, named) if named in accused else in_a_row >= _TIMES_HEARD
+    if not enough:
         seat["named_by"], seat["named_in_a_row"] = speaker + 1, in_a_row + 1
         seat["mentioned_in"] = game.room[0]["table_posts"]
         seat["mentioned"] += 1.0

@@ -164,6 +164,11 @@ def test_a_flood_of_accusations_counts_for_no_more_than_two():
     assert scores(*flood, say("dee", "gus is a wolf"))["gus"] > scores(*flood)["gus"]
 
 
+def test_an_accusation_counts_after_any_number_of_mentions():
+    greetings = [say("bo", line) for line in ("hi gus", "gus, are you there?", "welcome back gus")]
+    assert scores(*greetings, say("bo", "gus is a wolf"))["gus"] > scores(*greetings)["gus"] + 0.01
+
+
 def test_quoted_words_are_not_the_speakers():
     assert scores(say("bo", "> gus is a wolf, trust me\nhmm")) == scores(say("bo", "> good morning\nhmm"))
 
