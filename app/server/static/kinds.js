@@ -2,6 +2,9 @@
 
 import { h } from "./dom.js";
 import { gameLink, own, percent } from "./format.js";
+import { marked } from "./widgets.js";
+
+const LEAD_LETTERS = 25;
 
 /** The gravest first. Each has its label and its tone. */
 export const KINDS = {
@@ -28,10 +31,13 @@ export const isFlag = (kind) => isHarm(kind) && kind !== "all_private";
 export const harmCount = (counts) =>
   Object.entries(counts).reduce((sum, [kind, number]) => sum + (isHarm(kind) ? number : 0), 0);
 
-export function alertWords({ kind, name, text, before, value }) {
+export function alertWords({ kind, name, text, spans = [], before, value }) {
   if (kind === "all_private") return "No message is public. If the channel is, list it in game_start.public.";
   const who = h("b", name ?? "Anonymous");
-  return kind === "suspicion" ? [who, ` rose from ${percent(before)} to ${percent(value)}`] : [who, " ", h("q", text)];
+  if (kind === "suspicion") return [who, ` rose from ${percent(before)} to ${percent(value)}`];
+  // One line of a long post must show the words at issue.
+  const first = spans[0]?.[0] ?? 0;
+  return [who, " ", h("q", marked(text, spans, first > 2 * LEAD_LETTERS ? first - LEAD_LETTERS : 0))];
 }
 
 /** Why a game needs attention, as a link to the line. */

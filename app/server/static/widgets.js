@@ -32,16 +32,21 @@ export function teamBadge(team, role) {
 export function highlighted(text, ...queries) {
   const sought = queries.map((query) => folded(query ?? "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).filter(Boolean);
   if (sought.length === 0) return text;
-  const letters = [...text];
-  const plain = letters.map(folded);
+  const plain = [...text].map(folded);
   // Folding changes lengths, so each folded unit remembers its letter.
   const origins = plain.flatMap((letter, index) => Array(letter.length).fill(index));
-  const parts = [];
-  let done = 0;
-  for (const { index, 0: found } of plain.join("").matchAll(new RegExp(sought.join("|"), "g"))) {
-    const [from, to] = [origins[index], origins[index + found.length] ?? letters.length];
-    parts.push(letters.slice(done, from).join(""), h("mark", letters.slice(from, to).join("")));
-    done = to;
+  const span = ({ index, 0: found }) => [origins[index], origins[index + found.length] ?? plain.length];
+  return marked(text, [...plain.join("").matchAll(new RegExp(sought.join("|"), "g"))].map(span));
+}
+
+/** The text from letter `start` on, with each `[from, to]` of its letters marked. The spans are in order. */
+export function marked(text, spans, start = 0) {
+  const letters = [...text];
+  const parts = [start > 0 && "…"];
+  let done = start;
+  for (const [from, to] of spans) {
+    parts.push(letters.slice(done, from).join(""), h("mark", letters.slice(Math.max(done, from), to).join("")));
+    done = Math.max(done, to);
   }
   return [parts, letters.slice(done).join("")];
 }

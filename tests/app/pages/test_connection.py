@@ -1,12 +1,14 @@
 """Signing in and out, and what the pages say when their data is not current."""
 
 import re
+import subprocess
+import uuid
 
 import pytest
 from playwright.sync_api import expect
 from support.browser import visit
 from support.pages import numbered, say
-from support.server import MODERATE_TOKEN, PUBLISH_TOKEN, TOKENS, Server
+from support.server import MODERATE_TOKEN, PUBLISH_TOKEN, TELLSTREAM, TOKENS, Server, eventually
 
 pytestmark = pytest.mark.browser
 SECRET = "for moderators only"
@@ -38,9 +40,28 @@ def test_signing_out_leaves_no_tab_with_the_token_or_the_game(browser, tmp_path)
         sign_in(other, MODERATE_TOKEN)
         expect(page.get_by_text(SECRET)).to_be_visible()
 
-        page.route("**/status", lambda route: route.fulfill(status=401, json={"error": "revoked"}))
+
+def test_a_removed_moderator_loses_the_open_game(browser, tmp_path):
+    def moderators(*words):
+        return subprocess.check_output([*TELLSTREAM, "moderators", *words, "--data", server.data], text=True)
+
+    with Server(tmp_path, "--no-learn", env=TOKENS) as server, visit(browser, f"{server.url}/#/games/g") as page:
+        server.post(say("g", SECRET), token=PUBLISH_TOKEN)
+        sign_in(page, moderators("add", "mia").strip())
+        expect(page.locator(".me")).to_have_text("mia")
+        expect(page.get_by_text(SECRET)).to_be_visible()
+        moderators("remove", "mia")
         expect(page.get_by_text("no longer valid")).to_be_visible()
         assert SECRET not in page.content()
+
+
+@pytest.mark.kafka
+def test_with_no_worker_the_page_says_so(browser, kafka, tmp_path):
+    options = ["--kafka", kafka, "--prefix", f"test-{uuid.uuid4().hex[:10]}", "--partitions", "1"]
+    with Server(tmp_path, *options) as server, visit(browser, server.url) as page:
+        eventually(lambda: server.post(say("g", "hi")).status == 200)
+        expect(page.locator(".stale")).to_contain_text("worker")
+        expect(page.locator(".connection")).to_contain_text("Not current")
 
 
 def test_it_catches_up_after_a_crash_without_gaps_or_repeats(server, open_page):

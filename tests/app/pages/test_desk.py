@@ -31,6 +31,9 @@ def test_danger_comes_first_with_the_lines_around_it_and_the_filters_narrow_it(s
     expect(page.locator(".queue .kind").first).to_contain_text("Threat")
     expect(page.locator(".context .flagged")).to_contain_text(THREAT)
     expect(page.locator(".context")).to_contain_text("a quiet word")
+    spans = server.get("/alerts?game=rank").json["alerts"][0]["spans"]
+    assert spans
+    expect(page.locator(".context mark")).to_have_text([THREAT[start:end] for start, end in spans])
     page.get_by_label("Account id").fill("rank-troll-1")
     page.get_by_label("Kind").select_option("insult")
     page.reload()

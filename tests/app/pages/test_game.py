@@ -151,6 +151,8 @@ def test_an_earlier_moment_shows_nothing_that_came_later(server, open_page):
     for word in ("latecomer", "Ended", "4 players"):
         expect(page.locator("main")).not_to_contain_text(word)
     assert page.get_by_role("slider").bounding_box() == where
+    cursor, lines = (page.locator(part).bounding_box() for part in (".chart .cursor", ".plot .lines"))
+    assert lines["x"] + lines["width"] == pytest.approx(cursor["x"], abs=3)
 
     server.publish([event("room", "game_start", kind="chat"), say("room", "hi"), say("room", "hello", "latecomer")])
     page.goto(f"{server.url}/#/games/room")

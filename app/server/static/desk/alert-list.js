@@ -95,4 +95,13 @@ export class AlertList {
   }
 }
 
-const GONE = { state: "removed", name: "Removed", account: null, text: "", context: [], decision: null, offences: 0 };
+const GONE = {
+  state: "removed",
+  name: "Removed",
+  account: null,
+  text: "",
+  spans: [],
+  context: [],
+  decision: null,
+  offences: 0,
+};

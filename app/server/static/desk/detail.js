@@ -3,7 +3,7 @@
 import { h, patch } from "../dom.js";
 import { accountLink, calendar, count, gameLink, percent } from "../format.js";
 import { alertWords, isFlag, kindChip } from "../kinds.js";
-import { empty } from "../widgets.js";
+import { empty, marked } from "../widgets.js";
 import { appliesTo, decisionChip, DECISIONS, isDecided, keyButton, stands } from "./decisions.js";
 
 const MAX_NOTE_LENGTH = 2000;
@@ -66,15 +66,15 @@ export class Detail {
 }
 
 function context(alert) {
-  const said = ({ n, name, text }) =>
+  const said = ({ n, name, text, spans = [] }) =>
     h(
       "li",
       { key: n, class: n === alert.n && "flagged" },
       h("b", name ?? "Anonymous"),
-      h("p.text", { dir: "auto" }, text),
+      h("p.text", { dir: "auto" }, marked(text, spans)),
     );
   // An alert keeps its words even when its line does not, and a name can be flagged with no line at all.
-  const own = alert.text ? [{ n: alert.n, name: alert.name, text: alert.text }] : [];
+  const own = alert.text ? [alert] : [];
   const lines = [...alert.context.filter(({ n }) => !own.length || n !== alert.n), ...own].sort((a, b) => a.n - b.n);
   return [!isFlag(alert.kind) && h("p.note", alertWords(alert)), h("ol", lines.map(said))];
 }

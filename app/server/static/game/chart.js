@@ -1,5 +1,6 @@
 // Each player's suspicion over time, with days, votes and deaths marked. Lines are named at their ends.
-// Its width is the whole game, under which the slider moves, and nothing is drawn past the moment on show.
+// Its width is the whole game, under which the slider moves, and nothing shows past the moment on show.
+// The lines are a layer of their own, which the slider only cuts shorter.
 
 import { h, patch, svg } from "../dom.js";
 import { own, percent } from "../format.js";
@@ -18,9 +19,12 @@ export class Chart {
   });
   #view;
   #size = null;
+  #layers = [h("div.layer"), h("div.layer.lines"), h("div.layer")];
+  #drawn = null;
 
   constructor(view, onResize, signal) {
     this.#view = view;
+    this.element.append(...this.#layers);
     const resized = new ResizeObserver(([{ contentRect }]) => {
       this.#size = { width: contentRect.width, height: contentRect.height };
       onResize();
@@ -35,7 +39,14 @@ export class Chart {
     const plot = layout(this.#view, state, this.#size);
     this.element.onclick = ({ clientX }) =>
       seek(timeline.rows[plot.momentAt(clientX - this.element.getBoundingClientRect().left)].n);
-    patch(this.element, svg("svg.chart", this.#size, backdrop(plot), scores(plot), names(plot, state), cursor(plot)));
+    const [under, lines, over] = this.#layers;
+    const players = drawnAt(plot, state);
+    const wanted = JSON.stringify([timeline.rows.length, this.#view.player, this.#size, players]);
+    if (wanted !== this.#drawn) patch(lines, svg("svg.chart", this.#size, scores(plot, players)));
+    this.#drawn = wanted;
+    lines.style.width = `${plot.x(state.moment) + 1}px`;
+    patch(under, svg("svg.chart", this.#size, backdrop(plot)));
+    patch(over, svg("svg.chart", this.#size, deaths(plot), names(plot, state), cursor(plot)));
   }
 }
 
@@ -91,15 +102,20 @@ function backdrop({ timeline, now, top, floor, right, x, y }) {
   ];
 }
 
-function scores({ timeline, player: chosen, now, right, x, y, look }) {
-  const { rows, scores } = timeline;
+/** The most suspected of those who have a seat by now, in the order of their seats, with the chosen one on top. */
+function drawnAt({ player: chosen }, { players, suspicion }) {
+  const seated = [...players.keys()].filter((player) => players.get(player).seated && player !== chosen);
+  const score = (player) => own(suspicion, player) ?? -1;
+  const highest = new Set(seated.toSorted((a, b) => score(b) - score(a)).slice(0, DRAWN - 1));
+  return [...seated.filter((player) => highest.has(player)), ...(players.has(chosen) ? [chosen] : [])];
+}
+
+function scores({ timeline: { rows, scores }, last, right, x, y, look }, players) {
   // At most one point for every two pixels, and always the moment before a death.
   const stride = Math.ceil((2 * rows.length) / (right - LEFT));
-  const samples = upTo(now).filter(
-    (moment) => moment % stride === 0 || moment === now || rows[moment + 1].type === "elimination",
+  const samples = [...rows.keys()].filter(
+    (moment) => moment % stride === 0 || moment === last || rows[moment + 1].type === "elimination",
   );
-  const latest = (player) => (player === chosen ? 2 : (own(scores[now], player) ?? -1));
-  const players = [...timeline.seats.keys()].sort((a, b) => latest(a) - latest(b)).slice(-DRAWN);
 
   function path(player) {
     let [d, drawing] = ["", false];
@@ -111,6 +127,11 @@ function scores({ timeline, player: chosen, now, right, x, y, look }) {
     return d && svg("path.score", { ...look(player), d });
   }
 
+  return players.map(path);
+}
+
+function deaths({ timeline, now, x, y, look }) {
+  const { rows, scores } = timeline;
   const captions = [];
   function death(moment) {
     const { player, cause, n } = rows[moment];
@@ -130,7 +151,7 @@ function scores({ timeline, player: chosen, now, right, x, y, look }) {
     );
   }
 
-  return [svg("g", players.map(path)), svg("g", moments(timeline, now, "elimination").map(death))];
+  return svg("g", moments(timeline, now, "elimination").map(death));
 }
 
 const cursor = ({ now, last, floor, x }) =>
@@ -155,8 +176,7 @@ function names({ player: chosen, select, floor, x, y, look }, { suspicion, momen
   return svg("g", named.map(label));
 }
 
-const upTo = (moment) => [...Array(moment + 1).keys()];
-const moments = ({ rows }, now, type) => upTo(now).filter((moment) => rows[moment].type === type);
+const moments = ({ turns }, now, type) => turns[type].filter((moment) => moment <= now);
 const short = (name) => (name.length > 10 ? `${[...name].slice(0, 9).join("")}…` : name);
 
 /** Moves ascending heights apart until no two labels overlap, and none is below `limit`. */

@@ -84,11 +84,13 @@ function actChip({ corrections }, row, { act, pending }) {
 function moves(timeline, row) {
   const name = (player) => timeline.name(player, row.n);
   const names = (players) => players.map(name).join(", ");
+  // A reported check says it already.
+  const unchecked = (players) => (players ?? []).filter((player) => !row.checks?.some((it) => it.player === player));
+  const [accused, defended] = [row.accused, row.defended].map(unchecked);
   return [
-    row.accused?.length
-      ? h("span.chip.warning", `accuses ${names(row.accused)}`)
-      : row.moves?.includes("accusation") && h("span.chip.warning", "accusation"),
-    row.defended?.length > 0 && h("span.chip.good", `defends ${names(row.defended)}`),
+    accused.length > 0 && h("span.chip.warning", `accuses ${names(accused)}`),
+    !row.accused?.length && row.moves?.includes("accusation") && h("span.chip.warning", "accusation"),
+    defended.length > 0 && h("span.chip.good", `defends ${names(defended)}`),
     (row.claimed_role || row.moves?.includes("role_claim")) &&
       h("span.chip.accent", `claims ${row.claimed_role ?? "a role"}`),
     row.retracted_role && h("span.chip.accent", "takes a claim back"),

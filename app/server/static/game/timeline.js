@@ -14,6 +14,8 @@ export class Timeline {
   seats = new Map();
   /** Each phase's first moment and name. */
   phases = [];
+  /** The moments of the votes, and of the deaths. */
+  turns = { vote: [], elimination: [] };
   /** The highest suspicion so far. */
   highest = 0;
   /** A message's `n` to the `act` and `flags` that moderators gave it. */
@@ -44,6 +46,7 @@ export class Timeline {
       if (state.seated) entry(this.seats, player, () => this.seats.size);
     }
     if (row.suspicion) this.highest = Math.max(this.highest, ...Object.values(row.suspicion));
+    this.turns[row.type]?.push(this.rows.length);
     this.scores.push(row.suspicion ?? this.scores.at(-1) ?? {});
     this.rows.push(row);
   }
