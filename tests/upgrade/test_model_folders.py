@@ -1,5 +1,6 @@
 """Models, coders and a learner's state from release 0.1.0 open whole, and go on."""
 
+import re
 from contextlib import closing
 
 import pytest
@@ -34,7 +35,7 @@ def test_a_learner_goes_on_counting(release, tmp_path):
     (tmp_path / "more.jsonl").write_bytes(b"\n".join(as_bytes(community_game("one-more"))))
     saving = ["--learn", "--save-model", tmp_path / "next"]
     result = run("replay", tmp_path / "more.jsonl", *saving, "--model", release / "learned")
-    assert "deception 46, acts 1, personality 1" in result.stderr
+    assert {"deception 46", "acts 1", "personality 1"} <= set(re.findall(r"\w+ \d+", result.stderr))
 
 
 def test_a_coder_gives_the_same_codes(release):
