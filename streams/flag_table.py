@@ -21,7 +21,7 @@ def read_flag_table(path: Path, encoding: str) -> list[LabelledGame]:
     labelled: dict[str, list[Flag]] = {}
     with open_table(path, (*_TEXT_COLUMNS, *_FLAG_COLUMNS, *_FLAGS), encoding) as table:
         text = table.index(*_TEXT_COLUMNS)
-        kinds = {flag: place for flag in _FLAGS.values() if (place := table.find(flag)) is not None}
+        kinds: dict[Flag, int] = {flag: place for flag in _FLAGS.values() if (place := table.find(flag)) is not None}
         listed = table.find(*_FLAG_COLUMNS) if kinds else table.index(*_FLAG_COLUMNS)
         for line, cells in table:
             try:

@@ -24,7 +24,7 @@ from .policy import OFF, POLICY_PART, Policy
 from .spam_kernel import HABITS, floods
 from .speller import Speller
 
-_READING = np.dtype(READING_FIELDS, align=True)
+_READING: Any = np.dtype(READING_FIELDS, align=True)
 _READING_TYPE: Any = np.ctypeslib.as_ctypes_type(_READING)
 _HABITS = np.dtype(HABITS)
 _FLAG_SETS: list[Any] = [[flag for at, flag in enumerate(FLAGS) if bits >> at & 1] for bits in range(1 << len(FLAGS))]
@@ -32,8 +32,8 @@ _PERSONAL_DATA = KINDS.index("personal_data")
 _CONTACT_CHANCE = 0.99
 _MAX_VISITORS = 32
 _NAME_FLAGS = ("insult", "hate", "threat", "sexual", "self_harm")
-_NAME_STRICTNESS = 0.7
-_NAME_JOINTS = re.compile(r"(?<=[a-z])(?=[A-Z][a-zA-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=\d+$)")
+_NAME_STRICTNESS = 0.5
+_NAME_JOINTS = re.compile(r"(?<=[a-z])(?=[A-Z][a-zA-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})\d+$")
 _read_alone, _floods = Direct(read_alone), Direct(floods)
 
 
@@ -128,7 +128,7 @@ class Harm(Component[Weights]):
             analysis.flags = [flag for flag in _FLAG_SETS[-1] if any(flag in flags for flags in flagged.values())]
 
     def name_flags(self, name: str) -> list[events.Flag]:
-        """A name has no context, and is often made up. So it must pass a threshold by most of the way to certainty."""
+        """A name has no context, and is often made up. So it must pass a threshold by half of the way to certainty."""
         reading = self._read(_NAME_JOINTS.sub(" ", name))
         if not reading.flags:
             return []

@@ -20,7 +20,7 @@ from .speller import Speller
 from .teachers import Teachers
 from .vocabulary import Vocabulary
 
-THRESHOLDS = {"insult": 0.8, "hate": 0.7, "threat": 0.7, "sexual": 0.7, "self_harm": 0.7, "personal_data": 0.8}
+THRESHOLDS = {"insult": 0.8, "hate": 0.75, "threat": 0.75, "sexual": 0.7, "self_harm": 0.75, "personal_data": 0.8}
 _CHATTER = 20_000
 
 

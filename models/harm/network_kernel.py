@@ -25,12 +25,12 @@ VOTES = 4
 MEANING = 28
 WIDTH = VOTES + MEANING
 """A word's vector: its votes, then its meaning."""
-CHANNELS = 64
+CHANNELS = 96
 HIDDEN = 48
 PAIR_BITS = 18
 UNIT = np.float32(1 / 32)
 """What one step of a stored vector stands for."""
-FADING = np.repeat(np.float32([0.0, 0.4, 0.65, 0.85]), CHANNELS // 4)
+FADING = np.repeat(np.array([0.0, 0.4, 0.65, 0.85], np.float32), CHANNELS // 4)
 _RUN_ON, _WINDOW, _WINDOW_STEP = 36, 12, 6
 """A sentence of more words than the first could drown a phrase, so it is also read in overlapping windows."""
 FLOATS = 1024

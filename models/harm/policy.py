@@ -116,7 +116,7 @@ class _Reader:
             return OFF
         if kind == "spam":
             raise self._error(kind, 'spam has no probability; leave it out, or set it to "off"', "thresholds")
-        if type(value) not in (int, float) or not FAINTEST <= value <= 1:
+        if isinstance(value, bool) or not isinstance(value, int | float) or not FAINTEST <= value <= 1:
             raise self._error(kind, f'{kind} must be from {FAINTEST} to 1, or "off"; got {value!r}', "thresholds")
         return float(value)
 

@@ -148,7 +148,7 @@ def _mark_spaced(letters: np.ndarray, words: np.ndarray, count: int) -> None:
         if index - start >= _MIN_SPACED and lettered >= 2:
             _unmask(letters, words[start]["first"], words[index - 1]["last"], False)
             for word in words[start:index]:
-                word["kind"], word["key"] = SPACED, mix(SEED, letters[word["first"]])
+                word["kind"], word["key"] = SPACED, mix(SEED, int(letters[word["first"]]))
         start, lettered = index + 1, 0
 
 

@@ -25,6 +25,7 @@ _OFTEN_MISSPELLED = (
     "despair",
     "slur",
 )
+_SWAPS = [swap.split(":") for swap in "l:i i:l u:v s:z c:k f:ph er:a ck:cc".split()]
 _ALSO_MISSPELLED = ("fuck", "fucking", "shit", "yourself", "myself", "people")
 
 
@@ -102,7 +103,7 @@ def _misspellings(word: str) -> Iterator[str]:
     if len(word) < 4:
         return
     yield word[0] + "**" + word[-1]
-    yield from (word.replace(*swap) for swap in ("li", "il", "uv", "sz", "ck", ("f", "ph"), ("er", "a"), ("ck", "cc")))
+    yield from (word.replace(right, wrong) for right, wrong in _SWAPS)
     for place in range(1, len(word)):
         start, letter, rest = word[:place], word[place], word[place + 1 :]
         if rest:

@@ -204,7 +204,7 @@ def test_state_stops_growing():
     ("part", "damage", "message"),
     [
         (TONE_PART, {"format": 2}, "has format 2"),
-        (TONE_PART, {"weights": np.zeros((3, 6), np.int16)}, "rows do not fit"),
+        (TONE_PART, {"weights": np.zeros((3, 3), np.int16)}, "rows do not fit"),
         (RATING_PART, {"signs": np.zeros((6, 2))}, "`signs`"),
     ],
 )
