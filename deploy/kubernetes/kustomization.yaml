@@ -6,7 +6,7 @@ namespace: tellstream
 images:
   - name: tellstream
     newName: tellstream
-    newTag: 0.1.0
+    newTag: 0.2.0
 
 configMapGenerator:
   - name: tellstream-settings
