@@ -17,7 +17,7 @@ from ..base.history import History, Rerunner
 from ..base.model import Model, pack_arrays
 from ..base.network.feature_kernel import SLOTS
 from ..base.network.kernel import sum_share
-from ..base.network.learner import buckets_of
+from ..base.network.student import buckets_of
 from .kernel import CORRECTED_SLOTS, CORRECTION_BITS
 from .listening import Heard, listen
 from .material import DATA, written_for_training, written_games

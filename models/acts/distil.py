@@ -10,7 +10,7 @@ from ...schemas.events import ACTS
 from ..base.corpus import TrainingData
 from ..base.messages import Said
 from ..base.model import pack_arrays
-from ..base.network.learner import features_of, scores_of
+from ..base.network.student import features_of, scores_of
 from .fit import fit_network
 from .material import Texts, labelled_lessons, sentences, written_lessons
 from .teacher import Teacher

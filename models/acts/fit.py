@@ -13,8 +13,8 @@ from ..base.model import Parts, pack_arrays
 from ..base.network.context import Judged, fit_context
 from ..base.network.kernel import Network
 from ..base.network.learn_kernel import Rates
-from ..base.network.learner import Learner, features_of
 from ..base.network.stored import network_arrays
+from ..base.network.student import Student, features_of
 from ..base.text.noise import retyped
 from .challenger import Challenger
 from .context_kernel import CUE_COUNT, CUE_VALUES
@@ -58,13 +58,13 @@ def fit_network(data: TrainingData, folds: int = 5, taught: bool = True) -> tupl
         [written, labelled, noise, course.add(taught_lessons(texts) if taught else [], retyped_share=0.3)]
     )
     own = {game.id: course.add(own_lessons(game), retyped_share=1) for game in games}
-    learner = Learner.untrained(course.features, len(ACTS), _BITS, _WIDTH)
-    examples = learner.examples(course.features, np.array(course.chances))
-    learner.study(examples, general, _EPOCHS, _RATES)
-    learner.loosen(_MEMORY_KEPT)
+    student = Student.untrained(course.features, len(ACTS), _BITS, _WIDTH)
+    examples = student.examples(course.features, np.array(course.chances))
+    student.study(examples, general, _EPOCHS, _RATES)
+    student.loosen(_MEMORY_KEPT)
 
     def tuned(games: list[LabelledGame]) -> Network:
-        copy, lines = learner.copy(), np.concatenate([general[:0], *(own[game.id] for game in games)])
+        copy, lines = student.copy(), np.concatenate([general[:0], *(own[game.id] for game in games)])
         # Other lessons are mixed in so that they are not forgotten, above all the only restaurant and chat-room talk.
         reminders = [copy.rng.choice(general, len(lines)), written]
         copy.study(examples, np.concatenate([lines, *reminders]), _TUNING_EPOCHS, _RATES)

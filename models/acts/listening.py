@@ -8,7 +8,7 @@ import numpy as np
 from ...schemas.events import ACTS
 from ..base.history import History
 from ..base.messages import Said, said_in
-from ..base.network.learner import features_of
+from ..base.network.student import features_of
 from ..base.scratch import MAX_SEATS, scratch
 from .context_kernel import CUE_COUNT, ROOM_FIELDS, SEAT_FIELDS
 from .kernel import Weights, score_acts

@@ -16,8 +16,8 @@ from ..base.model import Parts, pack_arrays
 from ..base.network.context import Judged, fit_context
 from ..base.network.kernel import Network
 from ..base.network.learn_kernel import Rates
-from ..base.network.learner import Learner, features_of, scores_of
 from ..base.network.stored import network_arrays
+from ..base.network.student import Student, features_of, scores_of
 from ..base.reading_kernel import READING_FIELDS as SHARED_FIELDS
 from ..base.scratch import MAX_SEATS, scratch
 from ..base.table import GameTable
@@ -71,13 +71,13 @@ def _fit_network(games: Sequence[LabelledGame]) -> tuple[Network, Judged]:
     for game, said, _, label in list(lines):
         lines.append((game, said, _features(said._replace(text=retyped(recast(said.text, rng), rng))), label))
     owners, _, features, labels = zip(*lines, strict=True)
-    untrained = Learner.untrained(features, CLASSES, _BITS, _WIDTH)
+    untrained = Student.untrained(features, CLASSES, _BITS, _WIDTH)
     examples = untrained.examples(features, np.eye(CLASSES)[list(labels)])
 
     def trained(without: Sequence[LabelledGame]) -> Network:
-        learner = untrained.copy()
-        learner.study(examples, np.flatnonzero(~np.isin(owners, [game.id for game in without])), _EPOCHS, _RATES)
-        return learner.network()
+        student = untrained.copy()
+        student.study(examples, np.flatnonzero(~np.isin(owners, [game.id for game in without])), _EPOCHS, _RATES)
+        return student.network()
 
     parts = []
     for _, unseen in split_by_game(games, _INNER_FOLDS):

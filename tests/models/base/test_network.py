@@ -3,7 +3,7 @@ import pytest
 
 from tellstream.models.base.network.feature_kernel import HEAD, SLOTS, TAIL
 from tellstream.models.base.network.kernel import MAX_HEAD, Network
-from tellstream.models.base.network.learner import buckets_of, scores_of
+from tellstream.models.base.network.student import buckets_of, scores_of
 
 
 @pytest.mark.parametrize("width", [32, 64, 128])

@@ -37,14 +37,14 @@ def scores_of(network: Network, lines: Sequence[np.ndarray]) -> np.ndarray:
 
 
 class Examples(NamedTuple):
-    """Lines as rows of one learner's table, each with its chances for every class."""
+    """Lines as rows of one student's table, each with its chances for every class."""
 
     places: np.ndarray
     starts: np.ndarray
     targets: np.ndarray
 
 
-class Learner:
+class Student:
     def __init__(self, checks: np.ndarray, rows: np.ndarray, head: np.ndarray, bias: np.ndarray, seed: int = 0) -> None:
         self.checks = checks
         self.rng = np.random.default_rng(seed)
