@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -168,6 +169,8 @@ def open_games(address: str, quick: bool) -> list[Row]:
 
 
 def measure(quick: bool) -> list[Row]:
+    if find_spec("faust") is None:
+        sys.exit("The worker's benchmark needs Faust: run it with `uv run --extra faust`.")
     with any_broker() as address:
         return [row for part in (throughput, latency, open_games) for row in part(address, quick)]
 
