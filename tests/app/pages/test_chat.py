@@ -100,6 +100,7 @@ def test_the_reader_keeps_their_place(server, open_page):
         assert place(page) == before
         expect(page.get_by_label("Search this chat")).to_have_value("line 500")
     page.get_by_role("slider").fill("700")
+    settle(page)
     name_of_chosen = page.locator(".player b").first.inner_text()
     page.locator(".player").first.click()
     settle(page)
