@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 from support.browser import visit
-from support.pages import THREAT, event, numbered, say
+from support.pages import THREAT, event, numbered, say, settle
 from support.server import RUDE, analysed
 from support.simulated import as_bytes, werewolf_game
 
@@ -80,7 +80,7 @@ def test_lines_keep_their_writers_names_and_every_name_and_word_is_found(browser
 def test_why_holds_only_what_is_past(browser, tmp_path):
     with visit(browser, report(tmp_path, [werewolf_game("g")]).as_uri()) as page:
         page.get_by_role("slider").fill("12")
-        expect(page.locator("main")).to_contain_text("event 13 of", ignore_case=True)
+        settle(page)
         page.locator(".player").first.click()
         score = page.locator(".player .share").first.inner_text()
         expect(page.locator(".evidence .note")).to_contain_text(f"to {score} at event 13")
