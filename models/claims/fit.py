@@ -5,7 +5,7 @@ from ..base.model import Parts
 from .component import NETWORK_PART
 from .moves_fit import fit_moves
 from .rates import as_parts, stored_counts
-from .rates_fit import added, counted, inherited, rules_of_thumb
+from .rates_fit import added, counted, inherited, pooled, rules_of_thumb
 
 
 def can_fit(job: FitJob) -> bool:
@@ -19,7 +19,7 @@ def fit(job: FitJob) -> Parts:
         if game.end and game.id not in known:
             known[game.id] = counted(game.until_end, job.start)
     prior = rules_of_thumb() if job.from_scratch else inherited(stored_counts(job.start.model))
-    parts = as_parts(added(prior, filter(None, (known.get(game.id) for game in job.data.games))))
+    parts = as_parts(pooled(added(prior, filter(None, (known.get(game.id) for game in job.data.games)))))
     if _has_moves(job):
         return parts | fit_moves(job.data.games)
     return parts | {name: part for name, part in job.start.model.parts.items() if name == NETWORK_PART}

@@ -46,6 +46,14 @@ def inherited(counts: np.ndarray) -> np.ndarray:
     return counts * np.minimum(1, _INHERITED_GAMES / np.maximum(games, 1))[:, None]
 
 
+def pooled(counts: np.ndarray) -> np.ndarray:
+    """Tops up a setting that has few games from the others that are not plain, since none is played by the book."""
+    games = np.array([Counts.of(row).games[0] for row in counts])
+    unruly = np.array(SETTINGS) != "plain"
+    lacking = np.maximum(_INHERITED_GAMES - games, 0) * unruly
+    return counts + np.outer(lacking, counts[unruly].sum(axis=0) / games[unruly].sum())
+
+
 def counted(history: History, engine: Rerunner) -> tuple[int, np.ndarray] | None:
     """The setting and the counts of a werewolf game whose history stops at an end that gives the teams."""
     end = history[-1][1]

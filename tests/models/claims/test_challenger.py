@@ -3,11 +3,13 @@
 import json
 import random
 
-from support.components import engine
+from support.components import engine, fitted
 from support.talk import PLAYERS, dies, events_of, last
 
 from tellstream.models import Analyzer, Model
+from tellstream.models.base.corpus import LabelledGame, TrainingData
 from tellstream.models.claims.challenger import Refitter
+from tellstream.models.claims.component import Claims
 from tellstream.models.history import read_history
 
 CAUGHT = ("bo: im the seer and kai is a wolf", dies("kai", team="village"))
@@ -18,12 +20,12 @@ def history(*steps, **start):
     return read_history(analyzer.process(json.dumps(event).encode()) for event in events_of(*steps, **start))
 
 
-def framed_game(rng, shuffled):
+def framed_game(rng, shuffled, **start):
     """The seer is honest and always wrong, and only wolves claim to be the doctor."""
     seer, framed, wolf, other_wolf = rng.sample(PLAYERS, 4)
     wolves = rng.sample(PLAYERS, 2) if shuffled else (wolf, other_wolf)
     end = {"type": "game_end", "teams": {player: "wolf" if player in wolves else "village" for player in PLAYERS}}
-    return history(f"{seer}: im the seer and {framed} is a wolf", f"{wolf}: im the doctor", end, wolves=2)
+    return history(f"{seer}: im the seer and {framed} is a wolf", f"{wolf}: im the doctor", end, wolves=2, **start)
 
 
 def refit(shuffled, games=40, seed=0):
@@ -50,3 +52,13 @@ def test_only_the_first_end_of_a_game_with_teams_and_claims_is_an_example():
     assert example(history(*CAUGHT, {"type": "game_end"})) is None
     assert example(history(*CAUGHT, end, end)) is None
     assert b"kai" not in example(history(*CAUGHT, end)).data
+
+
+def test_a_kind_of_game_that_training_lacked_borrows_from_the_others_that_are_not_plain():
+    rng = random.Random(0)
+    games = [LabelledGame(f"g{n}", "framed", framed_game(rng, False, setup={"framer": {"max": 1}})) for n in range(40)]
+    model = Model.shipped().with_parts(fitted(Claims, TrainingData(games)))
+    swapping, plain = (
+        last(*CAUGHT, wolves=2, model=model, setup={role: {"max": 1}})["suspicion"]["bo"] for role in ("robber", "seer")
+    )
+    assert swapping < 0.3 and plain > 0.6
