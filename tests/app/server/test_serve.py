@@ -204,11 +204,13 @@ def test_private_and_rejected_content_is_never_kept(server):
         [say("secrets", "zebra-one", channel="wolves"), {"game": "secrets", "type": "phase", "phase": "zebra-two"}]
     )
     server.post([say("secrets", "zebra-three", seq=1, channel="wolves"), say("secrets", "zebra-four", seq=1)])
-    rejections = eventually(
-        lambda: (found := server.get("/rejections").json["rejections"])[0]["game"] == "secrets" and found
-    )
-    assert "seq" in rejections[0]["reason"]
-    assert "phase" in rejections[1]["reason"]
+
+    def reasons():
+        return sorted(it["reason"] for it in server.get("/rejections").json["rejections"] if it["game"] == "secrets")
+
+    # On Kafka, the server refuses one and a worker the other.
+    eventually(lambda: len(reasons()) == 2)
+    assert [reason.split()[0] for reason in reasons()] == ["`phase`", "`seq`"]
     assert not on_disk(server, "zebra")
 
 
@@ -267,9 +269,9 @@ def test_a_restart_in_front_of_kafka_misses_and_repeats_nothing(on_kafka):
 
 def test_the_demo_plays_every_kind_of_game_and_keeps_playing(tmp_path):
     with Server(tmp_path, "--speed", "1000", command="demo") as demo:
-        eventually(lambda: all(demo.game(f"{name}-3") for name in ("harbour", "bistro")))
+        eventually(lambda: all(demo.game(f"{name}-3") for name in ("harbour", "bistro", "lobby")))
         games = demo.get("/games?show=ended").json["games"]
-        assert {game["kind"] for game in games} == {"werewolf", "restaurant"}
+        assert {game["kind"] for game in games} == {"werewolf", "restaurant", "chat"}
         assert any(game["alerts"] for game in games)
         assert demo.get("/rejections").json["rejections"] == []
     assert demo.process.returncode == 0
