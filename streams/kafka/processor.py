@@ -32,7 +32,8 @@ FORWARDED = "tellstream-forwarded"
 Run = list[tuple[Event, Any]]
 """Some of one game's events in order, each with its record."""
 
-_LONGEST_RUN = 100
+# Heartbeats wait for a run, so even one of the costliest events must end well within a session.
+_LONGEST_RUN = 16
 # A record time in 1973 or before is missing, or in seconds.
 _FIRST_TIME = 1e8
 _CLOCK_SKEW_SECONDS = 5
