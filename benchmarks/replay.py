@@ -9,13 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tellstream.models import Analyzer
-from tests.support.corpora import SHARED, corpus_lines
+from tests.support.corpora import SHARED
 from tests.support.simulated import as_bytes, interleave, werewolf_game
 
-from .commands import BASELINE, NO_CORPORA, TELLSTREAM, Row, cpu_seconds, output_of
+from .commands import BASELINE, NO_CORPORA, TELLSTREAM, TYPED_CHAT, Row, cpu_seconds, output_of, repeated
 
 _WORKLOADS = {
-    "typed chat (con, llmafia, avalon)": ("con", "llmafia", "avalon"),
+    "typed chat (con, llmafia, avalon)": TYPED_CHAT,
     "spoken chat (onuw)": ("onuw",),
     "negotiation (casino)": ("casino",),
     "forum posts (mafiascum)": ("mafiascum",),
@@ -33,10 +33,7 @@ def _against_baseline(folder: Path, quick: bool) -> list[Row]:
     commands = ((*TELLSTREAM, "replay"), (*BASELINE, "replay", folder / "baseline.npz"))
     rows = []
     for name, corpora in _WORKLOADS.items():
-        lines = [line for corpus in corpora for line in corpus_lines(corpus)]
-        # Small corpora are repeated under new game ids.
-        copies = max(1, (100_000 if quick else 300_000) // len(lines))
-        events = [line.replace(b'"game":"', b'"game":"%d-' % copy, 1) for copy in range(copies) for line in lines]
+        events = repeated(corpora, 100_000 if quick else 300_000)
         (folder / "all.jsonl").write_bytes(b"\n".join(events))
         (folder / "few.jsonl").write_bytes(b"\n".join(events[:20]))
         best = [[float("inf")] * 2 for _ in commands]

@@ -1,6 +1,6 @@
 """The worker on Apache Kafka: throughput beside its peers, latency, and 10,000 open games.
 
-It uses the broker in TELLSTREAM_TEST_KAFKA, or starts one. The games are simulated. Linux only, for /proc.
+It uses the broker in TELLSTREAM_TEST_KAFKA, or starts one. Linux only, for /proc.
 """
 
 import asyncio
@@ -20,11 +20,13 @@ from aiokafka import AIOKafkaConsumer, TopicPartition
 from platformdirs import user_cache_path
 
 from tellstream.streams.kafka.publisher import Publisher
+from tests.support.corpora import SHARED
 from tests.support.kafka_rig import Process, Stream, any_broker, until
 from tests.support.simulated import interleave, werewolf_game
 
+from .commands import TYPED_CHAT, Row, repeated
+
 Events = list[tuple[str, bytes]]
-Row = tuple[str, str, str]
 HERE = Path(__file__).parent
 QUIX = "quixstreams==3.28.*"
 
@@ -92,13 +94,20 @@ def quix_python() -> str:
 
 
 def throughput(address: str, quick: bool) -> list[Row]:
-    events = simulate("g", 1000, 30 if quick else 200)
+    workloads = {"1,000 interleaved simulated games": simulate("g", 1000, 30 if quick else 200)}
+    if SHARED.is_dir():
+        lines = repeated(TYPED_CHAT, 30_000 if quick else 200_000)
+        workloads["typed chat"] = [(json.loads(line)["game"], line) for line in lines]
+    return [row for name, events in workloads.items() for row in beside_peers(address, name, events)]
+
+
+def beside_peers(address: str, name: str, events: Events) -> list[Row]:
     few = events[: len(events) // 10]
     ours = rate(address, events, lambda stream: stream.start("worker"))
     on_faust = rate(address, few, lambda stream: stream.start("worker", "--engine", "faust"))
     quix = rate(address, events, peer(quix_python(), "peer_quix.py"))
     table = rate(address, few, peer(sys.executable, "peer_faust.py"))
-    what, measured = "`worker`, 1,000 interleaved games, events per CPU-second", f"{ours:,.0f}"
+    what, measured = f"`worker`, {name}, events per CPU-second", f"{ours:,.0f}"
     return [
         (what, f"{measured} ({ours / quix:.1f}x)", f"Quix Streams, a counter per game: {quix:,.0f}; target 2x"),
         (what, f"{measured} ({ours / table:.1f}x)", f"Faust Table, a counter per game: {table:,.0f}; target 10x"),
