@@ -11,7 +11,7 @@ from river import optim
 from scipy.special import expit, logit
 
 from ...schemas.events import Edit, Label, Message
-from ..base.challenger import Marks
+from ..base.challenger import Marks, clearly_positive
 from ..base.history import History, Rerunner
 from ..base.model import Model, Parts
 from .kernel import CORRECTION_BITS, KINDS, PAIR_SHARE, Weights, correction_features
@@ -24,6 +24,7 @@ _FORMAT = 1
 _RATE = 2.0
 _REHEARSALS = 4
 _PASSES = 4
+_RECORD = 400
 _REFERENCE_LOSS = 0.03
 """The share of the reference lines that all the corrections together may turn wrong."""
 _SUREST = 1e-7
@@ -50,6 +51,7 @@ class _Saved(msgspec.Struct):
     format: int
     lessons: int
     weights: dict[str, dict[int, float]]
+    edges: list[int]
 
 
 def labelled_lines(history: History) -> Iterator[FlaggedLine]:
@@ -63,11 +65,13 @@ class Challenger:
         self._serving = serving.model
         self._weights: dict[Any, Any] = defaultdict(lambda: np.zeros(len(OUTPUTS)))
         self._optimizer, self._lessons = optim.SGD(_RATE), 0
+        self._edges: list[int] = []
+        """For recent lessons: 1 if only the challenger's flags were right, and -1 if only the serving model's were."""
         if saved:
             state = msgspec.msgpack.decode(saved, type=_Saved)
             if state.format != _FORMAT:
                 raise ValueError(f"the harm learner's state has format {state.format}; this release reads {_FORMAT}")
-            self._lessons = state.lessons
+            self._lessons, self._edges = state.lessons, state.edges
             for place, output in enumerate(OUTPUTS):
                 for row, weight in state.weights.get(output, {}).items():
                     self._weights[row][place] = weight
@@ -79,11 +83,10 @@ class Challenger:
         line = next(labelled_lines([step for step in history if step[0] == label.of] + history[-1:]), None)
         if line is None or (case := self._case(line)) is None:
             return None
-        marks = Marks(
-            _loss(case.scores, case), _loss(self._scores(case), case), float(self._is_right(case.scores, case))
-        )
+        scores, was_right = self._scores(case), self._is_right(case.scores, case)
+        self._edges = [*self._edges, self._is_right(scores, case) - was_right][-_RECORD:]
         self._learn(case)
-        return marks
+        return Marks(_loss(case.scores, case), _loss(scores, case), float(was_right))
 
     def study_lines(self, lines: Sequence[FlaggedLine]) -> None:
         """Learns them all, without being judged."""
@@ -93,6 +96,9 @@ class Challenger:
                 self._learn(case)
 
     def keeps_reference(self) -> bool:
+        # On meaningless labels, a challenger would win just by being less sure of everything.
+        if not clearly_positive(self._edges, 3.0):
+            return False
         cases = self._serving.derived(_written_cases)[1::2]
         before = sum(self._is_right(case.uncorrected, case) for case in cases)
         return sum(self._is_right(self._scores(case), case) for case in cases) >= before - _REFERENCE_LOSS * len(cases)
@@ -109,7 +115,7 @@ class Challenger:
         weights = {
             name: {row: float(each[at]) for row, each in self._weights.items()} for at, name in enumerate(OUTPUTS)
         }
-        return msgspec.msgpack.encode(_Saved(_FORMAT, self._lessons, weights))
+        return msgspec.msgpack.encode(_Saved(_FORMAT, self._lessons, weights, self._edges))
 
     def _case(self, line: FlaggedLine) -> _Case | None:
         targets = np.array([float(output in line.flags) for output in OUTPUTS])

@@ -147,4 +147,4 @@ def test_challengers_taught_noise_are_not_promoted():
         for lesson in (history, read_history(run([*events, end, {"game": end["game"], **label}], Model.shipped()))):
             assert learner.study(lesson) is None
     taught = {standing.task for standing in learner.standings() if standing.lessons >= 20}
-    assert taught >= {"deception", "acts", "personality"}
+    assert taught >= {"deception", "acts", "harm", "personality"}

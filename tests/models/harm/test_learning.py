@@ -71,6 +71,8 @@ def test_a_restarted_challenger_learns_the_same_and_keeps_no_words():
 
 def test_a_challenger_taught_that_nothing_is_harmful_fails_the_reference():
     challenger = Harm.challenger(engine())
+    for text, right in LESSONS:
+        challenger.study(labelled(text, right, Model.shipped()))
     assert challenger.keeps_reference()
     english, rng = languages(["x"])["english"], random.Random(1)
     challenger.study_lines([FlaggedLine(english.fill(pattern, rng), []) for pattern, _ in english.patterns * 2])
