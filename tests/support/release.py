@@ -90,9 +90,15 @@ def assert_close(now, then, tolerance=0.1):
     scores = [[score for row in rows for score in row.get("suspicion", {}).values()] for rows in (now, then)]
     # Suspicion moves most before the first vote, for which 0.1.0 had weights of its own, and after repeated lines.
     assert fmean(abs(new - old) for new, old in zip(*scores, strict=True)) < tolerance / 2
+    heard_anew = set()
     for new, old in zip(now, then, strict=True):
+        if abs(new.get("rude", 0) - old.get("rude", 0)) > tolerance:
+            heard_anew.add((new["game"], new["player"]))
         same = ("game", "seq", "n", "type", "player", "text")
         assert [new.get(name) for name in same] == [old.get(name) for name in same]
         assert new.get("suspicion") == pytest.approx(old.get("suspicion"), abs=3 * tolerance), (new["game"], new["n"])
         for player, traits in old.get("personality", {}).items():
-            assert new["personality"][player] == pytest.approx(traits, abs=tolerance)
+            # Rudeness is now the harm model's, and these traits follow it.
+            moved = {"good", "rude", "kind"} if (new["game"], player) in heard_anew else set()
+            for trait in traits.keys() - moved:
+                assert new["personality"][player][trait] == pytest.approx(traits[trait], abs=tolerance)
