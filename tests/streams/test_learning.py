@@ -101,23 +101,27 @@ def test_games_that_release_0_1_0_counted_become_examples_at_once(place, tally):
 
 
 def test_a_version_is_removed_only_when_no_game_or_rollback_needs_it(place, monkeypatch):
-    def serve(note):
-        def activate(registry):
+    def serve(*notes):
+        """All at once, so that no game can begin under any but the last."""
+
+        def activate(registry, note):
             registry.put(model := Model.shipped().with_parts({"note.txt": note.encode()}))
             registry.activate(model.version, note)
             return model.version
 
-        return place.on_registry(activate)
+        return place.on_registry(lambda registry: [activate(registry, note) for note in notes])
 
     def begin(version, attempts=iter(range(10_000))):  # noqa: B008
         place.server.publish([{"game": (game := f"running-{next(attempts)}"), "player": "ana", "text": "hi"}])
         return place.server.game(game)["model"] == version and game
 
-    in_use = serve("in use")
+    [in_use] = serve("in use")
     game = eventually(lambda: begin(in_use))
-    unused = [serve(f"unused {number}") for number in range(2)]
-    recent = [serve(f"recent {number}") for number in range(6)]
+    later = serve(*(f"later {number}" for number in range(8)))
+    unused, recent = later[:2], later[2:]
     eventually(lambda: begin(recent[-1]))
+    # Until the server has heard of the unused versions, its list lacks them already.
+    eventually(lambda: place.server.get("/models").json["serving"] == recent[-1])
     monkeypatch.setattr("tellstream.streams.registry.time", SimpleNamespace(time=lambda: time.time() + 7200))
     place.learn_until(lambda models: not {it["version"] for it in models["versions"]} & {*unused})
 
