@@ -1,6 +1,8 @@
 """Turns bytes into events and back."""
 
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import msgspec
@@ -37,7 +39,7 @@ def decode_event(raw: bytes) -> Event:
         raise InvalidEvent(f"the event is over the limit of {MAX_EVENT_BYTES // 1024} KiB")
     try:
         try:
-            return _decode_tagged(raw) if b'"type"' in raw else _decode_message(raw)
+            return _decode_tagged(raw) if raw.find(b'"type"') >= 0 else _decode_message(raw)
         except msgspec.ValidationError:
             # Integer ids and synonyms are rare, and errors rarer, so only they pay for a second reading.
             return msgspec.convert(respelled(msgspec.json.decode(raw)), Event)
@@ -45,6 +47,22 @@ def decode_event(raw: bytes) -> Event:
         raise InvalidEvent(str(error)) from None
     except _NOT_JSON as error:
         raise InvalidEvent(f"the event is not JSON: {error}") from None
+
+
+def decode_all(raws: Sequence[bytes]) -> list[Event | Rejection]:
+    """`decode_event` for each, with a rejection in place of an exception."""
+    # Most publishers name every event's type, and send no bad ones.
+    if len(raws) > 1 and max(map(len, raws)) <= MAX_EVENT_BYTES:
+        with suppress(*_NOT_JSON):
+            return list(map(_decode_tagged, raws))
+    return list(map(_decode_or_reject, raws))
+
+
+def _decode_or_reject(raw: bytes) -> Event | Rejection:
+    try:
+        return decode_event(raw)
+    except InvalidEvent as error:
+        return rejection(raw, error)
 
 
 def rejection(event: Event | bytes, reason: object) -> Rejection:

@@ -37,11 +37,9 @@ class Personality(Struct, gc=False):
     crazy: Probability
 
 
-class Analysis(Struct, omit_defaults=True, gc=False):
-    """The fields that a prediction adds to the event it echoes."""
+class Outputs(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """What the models make of an event."""
 
-    n: Annotated[int, Meta(ge=0, description="Counts the game's accepted events from 0.")]
-    model: Annotated[str, Meta(description="The model's content hash, fixed at the game's first event.")]
     act: Annotated[Act | None, Meta(description="A message's speech act.")] = None
     act_p: Annotated[Probability | None, Meta(description="The probability that `act` is right.")] = None
     rude: Annotated[Probability | None, Meta(description="A message's rudeness.")] = None
@@ -70,6 +68,13 @@ class Analysis(Struct, omit_defaults=True, gc=False):
     codes: Annotated[dict[str, str] | None, Meta(description="Coder name to the label it gives a message.")] = None
     traits: Annotated[dict[str, float] | None, Meta(description="Attributes estimated from a profile.")] = None
     choices: Annotated[dict[str, str] | None, Meta(description="One-shot game to the predicted action.")] = None
+
+
+class Analysis(Outputs, kw_only=False):
+    """The fields that a prediction adds to the event it echoes."""
+
+    n: Annotated[int, Meta(ge=0, description="Counts the game's accepted events from 0.")]
+    model: Annotated[str, Meta(description="The model's content hash, fixed at the game's first event.")]
 
 
 class Private(Struct, tag_field="type", tag="private", gc=False):

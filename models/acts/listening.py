@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...schemas.events import ACTS
 from ..base.history import History
 from ..base.messages import Said, said_in
 from ..base.network.student import features_of
+from ..base.reading_kernel import READING_FIELDS as SHARED_FIELDS
 from ..base.scratch import MAX_SEATS, scratch
 from .context_kernel import CUE_COUNT, ROOM_FIELDS, SEAT_FIELDS
-from .kernel import Weights, score_acts
+from .kernel import READING_FIELDS, Weights, add_context, score_words
+
+_READING = np.dtype([*SHARED_FIELDS, *READING_FIELDS], align=True)
 
 
 class Heard(NamedTuple):
@@ -27,7 +29,9 @@ class Heard(NamedTuple):
 def listen(history: History, weights: Weights) -> Iterator[Heard]:
     seats = np.zeros(MAX_SEATS, np.dtype(SEAT_FIELDS, align=True))
     room = np.zeros(1, np.dtype(ROOM_FIELDS, align=True))[0]
-    work = scratch.work
     for said in said_in(history):
-        score_acts(weights, *said.tokens(), seats, room, said.speaker, False, work)
-        yield Heard(said, work[: len(ACTS)].copy(), work[-CUE_COUNT:].view(np.int64).copy())
+        reading, cues = np.zeros(1, _READING)[0], np.empty(CUE_COUNT, np.int64)
+        reading["speaker"], scores = said.speaker, reading["act_scores"]
+        reading["suggested_act"] = score_words(weights, *said.tokens(), scores, scratch.work)
+        add_context(weights, seats, room, reading, cues)
+        yield Heard(said, scores, cues)

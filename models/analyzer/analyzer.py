@@ -1,15 +1,16 @@
 """The one core that every runtime calls: events in, predictions out. It has no clock and does no I/O."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, repeat
 from typing import Any
 
 import msgspec
 from msgspec import UNSET
 from xxhash import xxh32_intdigest
 
-from ...schemas.codec import InvalidEvent, decode_event, encode, rejection, unix_time
-from ...schemas.events import Edit, Event, GameEnd, GameStart, Label, Message
+from ...schemas.codec import InvalidEvent, decode_all, encode, rejection, unix_time
+from ...schemas.events import Edit, Event, GameEnd, GameStart, Label, Message, Vote
 from ...schemas.predictions import Analysis, Private, Rejection, Repeat
 from ...schemas.privacy import looks_all_private
 from ...schemas.state import StateRecord
@@ -19,13 +20,20 @@ from .channels import PUBLIC, UNKNOWN
 from .engine import Engine
 from .expiry import Expiry
 from .game import Game
+from .queue import Queue
 
 Outcome = bytes | Repeat | Rejection
 """An accepted event's outcome is its prediction, as JSON."""
+_Arrival = tuple[int, Any, float]
+"""An event's place in its batch, the event, and its record time."""
 
 _REUSED = "`game` is the id of an earlier game, and is being reused; give each game an id of its own"
 _EXPIRED = "`game` has expired, and its id may not be reused"
 _encode_sorted = msgspec.json.Encoder(order="deterministic").encode
+
+
+def _joined(echo: bytes, analysis: Analysis) -> bytes:
+    return b"%b,%b" % (echo[:-1], encode(analysis)[1:])
 
 
 class Analyzer:
@@ -40,6 +48,7 @@ class Analyzer:
         versions: Finds the model of a restored game, if that is not `model`.
         recall: Gives the stored records of a game that is not in memory, or nothing if the game is new.
         on_all_private: Called once with the id of a game whose messages all seem to be private by mistake.
+        on_failure: Given any exception that a model raises on an event. The prediction then lacks that model's part.
     """
 
     def __init__(
@@ -50,6 +59,7 @@ class Analyzer:
         versions: Callable[[str], Model] | None = None,
         recall: Callable[[str], Iterable[StateRecord]] | None = None,
         on_all_private: Callable[[str], None] | None = None,
+        on_failure: Callable[[Event, Exception], None] | None = None,
     ) -> None:
         self.model = model or Model.shipped()
         self.expiry = expiry or Expiry()
@@ -57,6 +67,7 @@ class Analyzer:
         self._versions = versions
         self._recall = recall
         self._on_all_private = on_all_private
+        self._on_failure = on_failure
         self._changed: set[Game] = set()
         self._deleted: list[StateRecord] = []
 
@@ -73,51 +84,95 @@ class Analyzer:
 
     def process(self, raw: bytes, at: float = 0.0) -> Outcome:
         """Analyses one JSON event that arrived at record time `at`. Bad input is a `Rejection`, never an exception."""
-        try:
-            event = decode_event(raw)
-        except InvalidEvent as error:
-            return rejection(raw, error)
-        return self.apply(event, at)
+        return self.process_all((raw,), at)[0]
+
+    def process_all(self, raws: Sequence[bytes], at: float = 0.0) -> list[Outcome]:
+        """The same outcomes as `process` gives one by one, several times sooner."""
+        return self.apply_all(decode_all(raws), repeat(at))
 
     def apply(self, event: Event, at: float = 0.0) -> Outcome:
         """Like `process`, for an event that `decode_event` returned."""
-        game = self.games.get(event.game) or self._recalled(event.game)
+        return self.apply_all((event,), (at,))[0]
+
+    def apply_all(self, events: Sequence[Event | Rejection], times: Iterable[float]) -> list[Outcome]:
+        """Like `process_all`, for what `decode_all` returned, each with its record time."""
+        outcomes: list[Any] = list(events)
+        by_game: dict[str, list[_Arrival]] = defaultdict(list)
+        for arrival in zip(count(), outcomes, times, strict=False):
+            if type(arrival[1]) is not Rejection:
+                by_game[arrival[1].game].append(arrival)
+        queues: dict[Engine, Queue] = {}
+        games = [self._play(game_id, arrivals, outcomes, queues) for game_id, arrivals in by_game.items()]
+        while games:
+            games = [game for game in games if next(game, False)]
+            while queues:
+                queue = queues.popitem()[1]
+                for place, analysis in zip(queue.places, queue.run(self._on_failure), strict=True):
+                    outcomes[place] += analysis
+        return outcomes
+
+    def _play(
+        self, game_id: str, arrivals: list[_Arrival], outcomes: list[Any], queues: dict[Engine, Queue]
+    ) -> Iterator[bool]:
+        """Settles one game's events, and queues those that the models must see. It yields to have the queues run.
+
+        A queued event's outcome is its echo, without the closing brace.
+        """
+        game, queue, patience = None, None, self.expiry.shortest
+        for place, event, at in arrivals:
+            if game is None or not game.n or at > game.active_at + patience:
+                game, before = self._game_at(game_id, at), game
+                queue = queue if game is before else None
+            kind, seq, table, ledger = type(event), event.seq, game.table, game.ledger
+            echo = encode(event)
+            # The order of an object's members means nothing, so a retry may have another.
+            digest = xxh32_intdigest(_encode_sorted(event) if kind is GameStart or kind is GameEnd else echo)
+            known = ledger.find(seq) if seq is not None and seq <= ledger.highest else None
+            if known and seq is not None and known.digest in (digest, xxh32_intdigest(echo)):
+                outcomes[place] = Repeat(game_id, seq)
+                continue
+            usual = kind is Message or kind is Vote
+            audience = PUBLIC if usual and event.channel is UNSET else game.channels.audience(event, ledger)
+            try:
+                if known or game.reused or kind is GameStart or table is None:
+                    self._check_id(game, event, audience, seq_taken=bool(known))
+                when = unix_time(event.ts)
+                if audience != PUBLIC:
+                    outcomes[place] = self._hide(game, event, audience)
+                elif kind is Label and event.of >= game.n:
+                    raise InvalidEvent(f"`of` is {event.of}, but the game has had only {game.n} events")
+                elif table is None or (engine := game.engine) is None:
+                    outcomes[place] = _joined(echo, Analysis(game.n, game.version))
+                else:
+                    if (rearranges := table.is_rearranged_by(event)) and queue:
+                        yield True
+                        queue = None
+                    queue = queue or queues.get(engine) or queues.setdefault(engine, Queue(engine))
+                    queue.add(table, event, game.n, when, rearranges)
+                    queue.places.append(place)
+                    outcomes[place] = echo[:-1]
+                    if kind is Message:
+                        game.public_messages += 1
+                    elif not usual:
+                        self._note_start_or_end(game, event)
+            except InvalidEvent as error:
+                outcomes[place] = rejection(event, error)
+                continue
+            if seq is not None:
+                ledger.add(seq, digest, audience if kind is Message or kind is Edit else UNKNOWN)
+            if not game.n:
+                self.games[game_id] = game
+            game.n += 1
+            if at > game.active_at:
+                game.active_at = at
+            self._changed.add(game)
+
+    def _game_at(self, game_id: str, at: float) -> Game:
+        """A new game is not kept until it has accepted an event."""
+        game = self.games.get(game_id) or self._recalled(game_id)
         if game is not None and at > game.active_at:
             game = self._aged(game, at)
-        if game is None:
-            game = Game(event.game, self.model.version, self.model.derived(Engine), at)
-        kind, seq = type(event), event.seq
-        echo = encode(event)
-        # The order of an object's members means nothing, so a retry may have another.
-        digest = xxh32_intdigest(_encode_sorted(event) if kind is GameStart or kind is GameEnd else echo)
-        known = game.ledger.find(seq) if seq is not None and seq <= game.ledger.highest else None
-        if known and seq is not None and known.digest in (digest, xxh32_intdigest(echo)):
-            return Repeat(game.id, seq)
-        plain = kind is Message and event.channel is UNSET
-        audience = PUBLIC if plain else game.channels.audience(event, game.ledger)
-        analysis = Analysis(game.n, game.version)
-        try:
-            if known or game.reused or kind is GameStart or game.table is None:
-                self._check_id(game, event, audience, seq_taken=bool(known))
-            when = unix_time(event.ts)
-            if audience != PUBLIC:
-                echo = self._hide(game, event, audience, analysis)
-            elif kind is Message and game.engine and game.table:
-                game.engine.analyse(game.table, event, when, analysis)
-                game.public_messages += 1
-            else:
-                self._observe(game, event, when, analysis)
-        except InvalidEvent as error:
-            return rejection(event, error)
-        if seq is not None:
-            game.ledger.add(seq, digest, audience if kind is Message or kind is Edit else UNKNOWN)
-        if not game.n:
-            self.games[game.id] = game
-        game.n += 1
-        if at > game.active_at:
-            game.active_at = at
-        self._changed.add(game)
-        return b"%b,%b" % (echo[:-1], encode(analysis)[1:])
+        return game or Game(game_id, self.model.version, self.model.derived(Engine), at)
 
     def _check_id(self, game: Game, event: Event, audience: int, seq_taken: bool) -> None:
         """Raises `InvalidEvent` for an event that belongs, or may belong, to another game with the same id.
@@ -141,26 +196,22 @@ class Analyzer:
         if type(event) is not Label and (game.reused or table is None):
             raise InvalidEvent(_REUSED if table else _EXPIRED)
 
-    def _observe(self, game: Game, event: Event, when: float | None, analysis: Analysis) -> None:
-        if type(event) is Label and event.of >= game.n:
-            raise InvalidEvent(f"`of` is {event.of}, but the game has had only {game.n} events")
-        if game.engine and game.table:
-            game.engine.analyse(game.table, event, when, analysis)
+    def _note_start_or_end(self, game: Game, event: Event) -> None:
         if type(event) is GameStart and not game.channels.announced:
             game.channels.announce(event)
         elif type(event) is GameEnd:
             self._flag_if_all_private(game, ended=True)
 
-    def _hide(self, game: Game, event: Event, audience: int, analysis: Analysis) -> bytes:
-        """The stand-in for a private event."""
+    def _hide(self, game: Game, event: Event, audience: int) -> bytes:
+        """The prediction that stands in for a private event."""
         game.private_events += 1
         self._flag_if_all_private(game, ended=type(event) is GameEnd)
-        channel = game.channels.to_check(audience)
+        channel, analysis = game.channels.to_check(audience), Analysis(game.n, game.version)
         if channel is not None and isinstance(event, Message | Edit) and game.engine and game.table:
             game.engine.screen(game.table, event, channel, analysis)
             if analysis.flags:
-                return encode(Private(game.id, event.seq, event.player, channel, event.text))
-        return encode(Private(game.id, event.seq))
+                return _joined(encode(Private(game.id, event.seq, event.player, channel, event.text)), analysis)
+        return _joined(encode(Private(game.id, event.seq)), analysis)
 
     def _flag_if_all_private(self, game: Game, ended: bool) -> None:
         if not game.flagged and looks_all_private(game.private_events, game.public_messages, ended):

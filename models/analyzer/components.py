@@ -2,6 +2,7 @@
 
 from ..acts.component import Acts
 from ..base.component import Component
+from ..base.layout import Layout
 from ..claims.component import Claims
 from ..deception.component import Deception
 from ..harm.component import Harm
@@ -20,6 +21,13 @@ COMPONENTS: tuple[type[Component], ...] = (
     Codes,
     Profiles,
 )
+
+LAYOUT = Layout(
+    seat=[field for component in COMPONENTS for field in component.seat_fields],
+    room=[field for component in COMPONENTS for field in component.room_fields],
+    pair=[field for component in COMPONENTS for field in component.pair_fields],
+)
+NOTES = {component.name: component.notes for component in COMPONENTS if component.notes}
 
 
 def offering(module: str) -> list[type[Component]]:

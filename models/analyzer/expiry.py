@@ -14,3 +14,7 @@ class Expiry:
     idle: float = 14 * DAY
     marker: float = 30 * DAY
     """How long an expired game is remembered, from its expiry or its last label."""
+
+    @property
+    def shortest(self) -> float:
+        return min(self.idle, self.ended, self.marker)

@@ -9,7 +9,8 @@ from ...schemas.state import STATE_FORMAT, GameSnapshot, TableSnapshot
 from ..base.features import format_1
 from ..base.roster import Roster
 from ..base.table import GameTable
-from .engine import NOTES, Engine
+from .components import NOTES
+from .engine import Engine
 
 
 class _Versioned(msgspec.Struct):
@@ -55,9 +56,7 @@ def restore_table(saved: TableSnapshot, engine: Engine) -> GameTable:
         table.notes[name] = msgspec.msgpack.decode(saved.notes[name], type=NOTES[name])
     seats, room, pairs = table.layout.restore(saved.layout, saved.seats, saved.room, saved.pairs)
     # Kernels check no bounds, so arrays of the wrong size must fail here.
-    table.arrays = table.arrays._replace(
-        seats=seats.reshape(size), room=room.reshape(1), pairs=pairs.reshape(size, size)
-    )
+    table.replace(seats=seats.reshape(size), room=room.reshape(1), pairs=pairs.reshape(size, size))
     table.index_names()
     engine.refresh(table)
     return table

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, get_args
 import msgspec
 
 from ...schemas.events import Event, Kind, Line
-from ...schemas.predictions import Analysis
+from ...schemas.predictions import Outputs
 from ..experiments.results import ResultTable
 from .challenger import Challenger, Refitter
 from .corpus import LabelledGame, TrainingData
@@ -18,7 +18,7 @@ from .features import Features
 from .history import Rerunner, Step
 from .layout import Fields
 from .model import Model, Parts
-from .table import GameTable, Happening
+from .table import GameTable
 
 Weights = TypeVar("Weights")
 
@@ -53,9 +53,10 @@ class Judge(Protocol):
 class Component(Generic[Weights]):
     """One model. The class declares what it keeps and gives; an instance holds weights, and is shared by many games.
 
-    For a line, the engine calls every component's `before_line`, then all the kernels in one compiled call, then every
-    `after_line`. For any other public event it calls every `validate`, updates the table, and calls every `observe`.
-    Components take turns in the order of `COMPONENTS`, and each may read what those before it wrote.
+    Events are queued, and analysed many at a time. Every line in the queue is first given to `scan_kernel`. Then each
+    event in turn goes to `observe` if its type is among `observes`, to `line_kernel` or `event_kernel`, to `after_line`
+    if a kernel asked for that, and to `output_kernel`. At each of these steps components take turns in the order of
+    `COMPONENTS`, and each may read what those before it wrote. Kernels are optional, and are called for every game.
 
     What only training needs is in three optional modules beside the class, which are imported on first use:
     `fit` with `can_fit(job)` and `fit(job)`, `judge` with a `Judge`, and `challenger` with a `Challenger` or a
@@ -68,7 +69,7 @@ class Component(Generic[Weights]):
     kinds: ClassVar[tuple[Kind, ...]] = get_args(Kind)
     """The games for which its methods are called. Its kernel is called for all."""
     outputs: ClassVar[tuple[str, ...]] = ()
-    """Its fields of `Analysis`."""
+    """Its fields of `Outputs`."""
     features: ClassVar[Features] = MappingProxyType({})
     optional: ClassVar[bool] = False
     """If so, it is fitted only on request."""
@@ -81,12 +82,23 @@ class Component(Generic[Weights]):
     notes: ClassVar[type[msgspec.Struct] | None] = None
     """What it keeps in `table.notes[name]`. Every field needs a default."""
 
-    kernel: ClassVar[Callable[..., None] | None] = None
-    """Compiled, and called as `(weights, arrays, text, tokens, reading, work)`."""
+    scan_kernel: ClassVar[Callable[..., None] | None] = None
+    """`(weights, arrays, text, tokens, reading, work)`: what follows from a line's words alone, put in `reading`.
+
+    It runs over many lines at once, while its weights are in the processor's cache. So it comes before the game's
+    earlier events have changed any state, and `reading["scored"]` may yet turn out to be NOBODY.
+    """
+    line_kernel: ClassVar[Callable[..., None] | None] = None
+    """The same arguments: reads the line in its context, and updates the state."""
+    event_kernel: ClassVar[Callable[..., None] | None] = None
+    """`(weights, arrays, reading, work)`: updates the state for any other event."""
+    output_kernel: ClassVar[Callable[..., int] | None] = None
+    """`(weights, arrays, reading, out, at, work)`: writes JSON members, each after a comma. Returns where they end."""
     skips_quotes: ClassVar[bool] = False
-    """If so, the tokens that its kernel gets leave out what the speaker only quotes."""
+    """If so, the tokens that its kernels get leave out what the speaker only quotes."""
     reading_fields: ClassVar[Fields] = ()
-    """What the kernel writes in `reading`. They are zero at the start of each line."""
+    """What it writes in `reading`. They are zero at the start of each event."""
+    observes: ClassVar[tuple[type[Event], ...]] = ()
 
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
@@ -96,26 +108,25 @@ class Component(Generic[Weights]):
         """None if the model goes without this component. Raises `ModelError` if its parts are damaged."""
         raise NotImplementedError
 
-    def before_line(self, table: GameTable, line: Line, seat: int) -> None:
-        """For work in Python whose result a kernel needs."""
+    def observe(self, table: GameTable, event: Any, reading: Any, outputs: Outputs) -> None:
+        """For work in Python before the kernels'. `reading` has an attribute for each field."""
 
-    def after_line(self, table: GameTable, line: Line, reading: Any, analysis: Analysis) -> None:
-        """Fills in its outputs. `reading` has an attribute for each field."""
+    def after_line(self, table: GameTable, line: Line, reading: Any, outputs: Outputs) -> None:
+        """For a line that any kernel marked as `wanted`. A component without kernels gets every line."""
 
-    def screen(self, table: GameTable, line: Line, channel: str, analysis: Analysis) -> None:
+    def screen(self, table: GameTable, line: Line, channel: str, outputs: Outputs) -> None:
         """Checks a line in a moderated private channel, which shows only if it gets `flags`.
 
         It must change nothing that a public prediction depends on.
         """
 
-    def validate(self, event: Event) -> None:
-        """Raises `InvalidEvent` for an event that it cannot take."""
-
-    def observe(self, table: GameTable, happening: Happening, analysis: Analysis) -> None:
-        """Updates its state, and fills in its outputs."""
-
     def refresh(self, table: GameTable) -> None:
-        """Rebuilds what it derives from the state, after a restore or when a line seats its speaker."""
+        """Rebuilds what it derives from the state, after a restore, a start, or the seating of a player."""
+
+    @classmethod
+    def is_compiled(cls) -> bool:
+        """If so, every model has it, and its weights are a named tuple of arrays, integers and such tuples."""
+        return any((cls.scan_kernel, cls.line_kernel, cls.event_kernel, cls.output_kernel))
 
     @classmethod
     def owns(cls, part: str) -> bool:

@@ -15,6 +15,7 @@ _SEAT_FIELDS: Fields = [
     ("alive", "?"),
     ("outsider", "?"),  # spoke before a late roster that leaves them out
     ("joined", "?"),
+    ("label_end", "<i4"),  # where the player's id ends in `labels`
 ]
 _ROOM_FIELDS: Fields = [("werewolf", "?"), ("restaurant", "?"), ("ended", "?")]
 
@@ -29,18 +30,18 @@ class Arrays(NamedTuple):
     # The rest is not saved, since it follows from the state and the roster.
     keys: np.ndarray
     """Where names are looked up."""
+    labels: np.ndarray
+    """The players' ids as JSON, one after another."""
     roles: np.ndarray
     """Where the spellings of the setup's roles are looked up."""
     counts: np.ndarray
     """The weight of each size of the hidden team."""
     bonds: np.ndarray
     """How much likelier a team is for having both of two players."""
-    board: bytearray
-    """The bytes of the `suspicion` object."""
 
     @property
     def nbytes(self) -> int:
-        return sum(memoryview(array).nbytes if isinstance(array, bytearray) else array.nbytes for array in self)
+        return sum(array.nbytes for array in self)
 
 
 class Layout:

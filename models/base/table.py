@@ -1,38 +1,36 @@
 """A game as the components see it: who is seated and alive, and the arrays that hold their running sums."""
 
+from functools import cache
+from itertools import accumulate
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from ...schemas import events
-from ...schemas.codec import InvalidEvent
+from ...schemas.codec import InvalidEvent, encode
 from ...schemas.events import MAX_PLAYERS, Event, Kind
 from .layout import Arrays, Layout
+from .native.memory import Pinned
 from .roster import Roster
 from .text.name_kernel import empty_keys
 from .text.token_kernel import NOBODY
-from .text.word_kernel import word_table
+from .text.word_kernel import NO_TABLE
 
-_NOTHING_DERIVED = (empty_keys(0), word_table([]), np.ones(1), np.zeros((0, 0), np.float32), bytearray(b"{}"))
+_NOTHING_DERIVED = (empty_keys(0), np.zeros(0, np.uint8), NO_TABLE, np.ones(1), np.zeros((0, 0), np.float32))
+_CHANGE_ROSTER = frozenset({events.GameStart, events.Join, events.Alias, events.GameEnd})
+_SEAT_THEIR_PLAYER = frozenset({events.Message, events.Elimination, events.Reveal, events.Action})
 
 
-class Happening(msgspec.Struct, gc=False):
-    """A public event that is no line of chat, once the table has seated, removed or renamed whoever it concerns."""
-
-    event: Event
-    when: float
-    """Unix seconds, or NaN."""
-    seat: int
-    """Of the event's `player`, or NOBODY."""
-    in_play: bool
-    """False after the game's end, for a player who was dead or is an outsider, and for a second start."""
+@cache
+def _empty(layout: Layout) -> Pinned[Arrays]:
+    records = np.zeros(0, layout.seat), np.zeros(1, layout.room), np.zeros((0, 0), layout.pair)
+    return Pinned(Arrays(*records, *_NOTHING_DERIVED))
 
 
 class GameTable:
     """A method that raises `InvalidEvent` has changed nothing."""
 
-    __slots__ = ("arrays", "ended", "kind", "layout", "notes", "roster", "started", "wolves")
+    __slots__ = ("ended", "kind", "layout", "notes", "pinned", "roster", "started", "wolves")
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -43,55 +41,68 @@ class GameTable:
         self.roster = Roster([], [], fixed=False)
         self.notes: dict[str, Any] = {}
         """By component: bounded state that does not fit fixed fields."""
-        room = np.frombuffer(bytearray(layout.new_room), layout.room)
-        self.arrays = Arrays(np.zeros(0, layout.seat), room, np.zeros((0, 0), layout.pair), *_NOTHING_DERIVED)
+        self.pinned = _empty(layout).copy()
+        self.replace(room=np.frombuffer(bytearray(layout.new_room), layout.room))
+
+    @property
+    def arrays(self) -> Arrays:
+        return self.pinned.value
+
+    def replace(self, **arrays: np.ndarray) -> None:
+        self.pinned.replace(arrays)
 
     def scored(self, seat: int) -> bool:
         return seat != NOBODY and not self.ended and bool(self.arrays.seats["alive"][seat])
 
     def seat(self, player: str | None) -> int:
         """The player's seat, or NOBODY for an outsider. Without a roster, a newcomer is seated."""
+        if player is not None and self._has_room_for(player):
+            self._admit([player])
+        return self.roster.seat_of.get(player, NOBODY)
+
+    def _has_room_for(self, player: str) -> bool:
         roster = self.roster
-        if player in roster.seat_of:
-            return roster.seat_of[player]
+        if roster.fixed or self.ended or player in roster.seat_of:
+            return False
         # A chat room scores nobody, so it need not turn speakers away.
-        if player is None or roster.fixed or self.ended or (self.kind == "chat" and len(roster.players) >= MAX_PLAYERS):
-            return NOBODY
-        self._admit([player])
-        return roster.seat_of[player]
+        return self.kind != "chat" or len(roster.players) < MAX_PLAYERS
 
-    def take(self, event: Event, when: float) -> Happening:
-        """Seats, removes and renames players as the event says."""
-        if type(event) is events.Vote:
+    def is_rearranged_by(self, event: Any) -> bool:
+        """Whether `rearrange` may have anything to do."""
+        kind = type(event)
+        if kind in _SEAT_THEIR_PLAYER:
+            return event.player is not None and self._has_room_for(event.player)
+        if kind is events.Vote:
+            return self._has_room_for(event.player) or self._has_room_for(event.target or event.player)
+        return kind in _CHANGE_ROSTER and not self.ended
+
+    def rearrange(self, event: Any) -> bool:
+        """Seats and renames players, and starts or ends the game. Returns whether the event took effect."""
+        kind = type(event)
+        if self.ended or (self.started and kind is events.GameStart):
+            return False
+        if kind is events.GameStart:
+            self._start(event)
+        elif kind is events.GameEnd:
+            self.ended = self.arrays.room["ended"] = True
+        elif kind is events.Join:
+            self._join(event)
+        elif kind is events.Vote:
             self._seat_voters(event)
-            seat = self.roster.seat_of.get(event.player, NOBODY)
-            return Happening(event, when, seat, self.scored(seat))
-        if isinstance(event, events.Elimination | events.Reveal | events.Action | events.Alias):
-            return self._take_from_seat(event, when)
-        in_play = not (self.ended or (self.started and type(event) is events.GameStart))
-        match event if in_play else None:
-            case events.GameStart() as start:
-                self._start(start)
-            case events.Join() as join:
-                self._join(join)
-            case events.GameEnd():
-                self.ended = self.arrays.room["ended"] = True
-        return Happening(event, when, self.roster.seat_of.get(getattr(event, "player", None), NOBODY), in_play)
-
-    def _take_from_seat(
-        self, event: events.Elimination | events.Reveal | events.Action | events.Alias, when: float
-    ) -> Happening:
-        seat = self.seat(event.player)
-        happening = Happening(event, when, seat, self.scored(seat))
-        if type(event) is events.Elimination and happening.in_play:
-            self.arrays.seats["alive"][seat] = False
-        elif type(event) is events.Alias and seat != NOBODY and not self.ended:
+        elif kind in _SEAT_THEIR_PLAYER:
+            self.seat(event.player)
+        elif kind is events.Alias and (seat := self.seat(event.player)) != NOBODY:
             self.roster.also_call(seat, event.name)
             self.index_names()
-        return happening
+        return True
+
+    def dismiss(self, event: Event) -> None:
+        """Takes the player out of the game, if the event is their elimination."""
+        if type(event) is events.Elimination and not self.ended and event.player in self.roster.seat_of:
+            self.arrays.seats["alive"][self.roster.seat_of[event.player]] = False
 
     def _seat_voters(self, vote: events.Vote) -> None:
-        if self.kind == "werewolf" and not (self.roster.fixed or self.ended):
+        if self.kind == "werewolf" and not self.roster.fixed:
             seat = self.roster.seat_of.get(vote.player)
             if seat is None or self.scored(seat):
                 self._admit([vote.player, vote.target or vote.player])
@@ -141,8 +152,10 @@ class GameTable:
         pairs = np.zeros((size, size), self.layout.pair)
         if seated:
             pairs[:seated, :seated] = old.pairs
-        self.arrays = Arrays(seats, old.room, pairs, *old[3:])
+        self.replace(seats=seats, pairs=pairs)
 
     def index_names(self) -> None:
         """Call it after any change to the roster's names."""
-        self.arrays = self.arrays._replace(keys=self.roster.name_keys())
+        labels = list(map(encode, self.roster.players))
+        self.arrays.seats["label_end"] = list(accumulate(map(len, labels)))
+        self.replace(keys=self.roster.name_keys(), labels=np.frombuffer(b"".join(labels), np.uint8))

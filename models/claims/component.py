@@ -6,25 +6,25 @@ from typing import Any, Self
 import msgspec
 
 from ...schemas import events
-from ...schemas.predictions import Analysis, Check, Contradiction, Move
+from ...schemas.predictions import Check, Contradiction, Outputs
 from ...schemas.roles import TOWN, Role
 from ..base.component import Component
 from ..base.features import Axis, aligned
 from ..base.model import Model
 from ..base.network.stored import read_network
-from ..base.table import GameTable, Happening
+from ..base.table import GameTable
 from ..base.text.token_kernel import NOBODY
+from . import kernel
 from .contradictions import Clash, exposed_by
 from .grammar import grammar, setup_words
-from .kernel import READING_FIELDS, ROOM_FIELDS, SEAT_FIELDS, Weights, read_line
-from .moves_kernel import ACCUSATION, CLASSES, CUE_COUNT, CUE_VALUES, CUES
-from .rates import SETTINGS, Rates, setting_of, stored_counts
+from .kernel import READING_FIELDS, ROOM_FIELDS, SEAT_FIELDS, Weights
+from .moves_kernel import CLASSES, CUE_COUNT, CUE_VALUES, CUES
+from .rates import SETTINGS, TEAMS, Rates, setting_of, stored_counts
 from .reading_kernel import ANY_ROLE, NO_ROLE, TEAM_ALONE
 from .reasoning import claim_odds
 from .testimony import Testimonies, Testimony
 
 NETWORK_PART = "moves.npz"
-_MOVES: tuple[list[Move], ...] = ([], ["accusation"], ["role_claim"], ["accusation", "role_claim"])
 
 
 class Claims(Component[Weights]):
@@ -35,7 +35,10 @@ class Claims(Component[Weights]):
     seat_fields = SEAT_FIELDS
     room_fields = ROOM_FIELDS
     notes = Testimonies
-    kernel = read_line
+    observes = (events.GameStart, events.Join, events.Elimination, events.Reveal)
+    scan_kernel = kernel.scan
+    line_kernel = kernel.read_line
+    output_kernel = kernel.write
     skips_quotes = True
     reading_fields = READING_FIELDS
 
@@ -55,90 +58,77 @@ class Claims(Component[Weights]):
     def owns(cls, part: str) -> bool:
         return part == NETWORK_PART or super().owns(part)
 
-    def after_line(self, table: GameTable, line: events.Line, reading: Any, analysis: Analysis) -> None:
-        if reading.edit:
-            return
-        analysis.moves = _MOVES[reading.moves]
-        if not reading.noteworthy:
-            return
-        players = table.roster.players
-        if reading.moves & ACCUSATION:
-            analysis.accused = [players[seat] for seat in _seats(reading.accused)]
-        if reading.defended[0] != NOBODY:
-            analysis.defended = [players[seat] for seat in _seats(reading.defended)]
-        reports = reading.found_wolf[0] != NOBODY or reading.found_village[0] != NOBODY
-        if reports or reading.claimed != NO_ROLE or reading.disowned != NO_ROLE:
-            self._hear(table, reading, analysis)
+    def after_line(self, table: GameTable, line: events.Line, reading: Any, outputs: Outputs) -> None:
+        if reading.testifies:
+            self._hear(table, reading, outputs)
 
-    def _hear(self, table: GameTable, reading: Any, analysis: Analysis) -> None:
+    def _hear(self, table: GameTable, reading: Any, outputs: Outputs) -> None:
         testimonies: Testimonies = table.notes[self.name]
         role = testimonies.roles.all[reading.claimed] if reading.claimed >= 0 else None
         results = dict.fromkeys(_seats(reading.found_wolf), True) | dict.fromkeys(_seats(reading.found_village), False)
-        analysis.claimed_role = role.name if role else TOWN if reading.claimed == TEAM_ALONE else None
+        outputs.claimed_role = role.name if role else TOWN if reading.claimed == TEAM_ALONE else None
         if results:
             players = table.roster.players
-            analysis.checks = [Check(players[seat], "wolf" if wolf else "village") for seat, wolf in results.items()]
+            outputs.checks = [Check(players[seat], "wolf" if wolf else "village") for seat, wolf in results.items()]
         if (seat := reading.scored) == NOBODY:
             return
-        said, n = testimonies.of(seat), analysis.n
+        said, n = testimonies.of(seat), reading.n
         before = said.role, said.town_at, tuple(said.checks.values())
         if said.role and _disowns(reading.disowned, said.role, testimonies):
-            analysis.retracted_role = said.role
+            outputs.retracted_role = said.role
             said.retract()
         if reading.claimed == TEAM_ALONE and said.town_at is None:
             said.town_at = n
         changed = _take_claim(said, role, reading, n, testimonies) + _take_results(said, results, n)
         if before != (said.role, said.town_at, tuple(said.checks.values())):
             own = [Clash("changed_claim", [seat], [*changed, n])] if changed else []
-            self._conclude(table, own + exposed_by(n, testimonies), analysis)
+            self._conclude(table, own + exposed_by(n, testimonies), outputs)
             reading.odds_moved = True
 
-    def observe(self, table: GameTable, happening: Happening, analysis: Analysis) -> None:
-        event = happening.event
-        if type(event) is events.Vote or table.ended:
+    def observe(self, table: GameTable, event: Any, reading: Any, outputs: Outputs) -> None:
+        if table.ended:
             return
-        if isinstance(event, events.Elimination | events.Reveal):
-            self._show(table, happening, event, analysis)
-        elif type(event) is events.GameStart and happening.in_play:
-            self._start(table, event, analysis)
-        elif type(event) is events.Join and table.notes[self.name].seats:
-            self._conclude(table, [], analysis)
+        if type(event) is events.GameStart:
+            if reading.yes:
+                self._start(table, event, reading.n, outputs)
+        elif type(event) is not events.Join:
+            self._show(table, event, reading, outputs)
+        elif table.notes[self.name].seats:
+            self._conclude(table, [], outputs)
 
     def refresh(self, table: GameTable) -> None:
         if setup := table.notes[self.name].setup:
-            table.arrays = table.arrays._replace(roles=setup_words(setup))
+            table.replace(roles=setup_words(setup))
 
-    def _start(self, table: GameTable, start: events.GameStart, analysis: Analysis) -> None:
+    def _start(self, table: GameTable, start: events.GameStart, n: int, outputs: Outputs) -> None:
         testimonies: Testimonies = table.notes[self.name]
-        take_setup(table, start, analysis.n)
+        take_setup(table, start, n)
         if testimonies.seats:
             # A late start can show that an earlier speaker was never a player.
             outsider = table.arrays.seats["outsider"]
             testimonies.seats = {seat: said for seat, said in testimonies.seats.items() if not outsider[seat]}
-            self._conclude(table, [], analysis)
+            self._conclude(table, [], outputs)
 
-    def _show(
-        self, table: GameTable, happening: Happening, event: events.Elimination | events.Reveal, analysis: Analysis
-    ) -> None:
+    def _show(self, table: GameTable, event: events.Elimination | events.Reveal, reading: Any, outputs: Outputs) -> None:
         testimonies: Testimonies = table.notes[self.name]
-        team = event.team or (testimonies.roles.team_of(event.role) if event.role else None)
-        if team and not event.team:
-            happening.event = msgspec.structs.replace(event, team=team)
-            analysis.team = team if event.team is msgspec.UNSET else None
-        if not team or happening.seat == NOBODY or table.arrays.seats["outsider"][happening.seat]:
+        team, seat = event.team or (testimonies.roles.team_of(event.role) if event.role else None), reading.speaker
+        if event.team is msgspec.UNSET:
+            outputs.team = team
+        if not team or seat == NOBODY or table.arrays.seats["outsider"][seat]:
             return
-        said = testimonies.of(happening.seat)
+        reading.shown_team = 1 + TEAMS.index(team)
+        said = testimonies.of(seat)
         role = event.role or (said.shown_role if team == said.shown_team else None)
         if (team, role) != (said.shown_team, said.shown_role):
-            said.shown_team, said.shown_role, said.shown_at = team, role, analysis.n
+            said.shown_team, said.shown_role, said.shown_at = team, role, reading.n
             if any(other.role or other.checks for other in testimonies.seats.values()):
-                self._conclude(table, exposed_by(analysis.n, testimonies), analysis)
+                self._conclude(table, exposed_by(reading.n, testimonies), outputs)
 
-    def _conclude(self, table: GameTable, clashes: list[Clash], analysis: Analysis) -> None:
+    def _conclude(self, table: GameTable, clashes: list[Clash], outputs: Outputs) -> None:
         testimonies: Testimonies = table.notes[self.name]
         players, seats = table.roster.players, table.arrays.seats
         if clashes:
-            analysis.contradictions = [
+            outputs.contradictions = [
                 Contradiction(kind, [players[seat] for seat in involved], sorted(set(because)))
                 for kind, involved, because in clashes
             ]
@@ -156,7 +146,7 @@ def take_setup(table: GameTable, start: events.GameStart, n: int) -> None:
         return
     testimonies: Testimonies = table.notes[Claims.name]
     testimonies.setup, testimonies.started_at = msgspec.json.encode(start.setup), n
-    table.arrays = table.arrays._replace(roles=setup_words(testimonies.setup))
+    table.replace(roles=setup_words(testimonies.setup))
     fewest, most = testimonies.roles.wolves(len(start.players or ()))
     table.arrays.room["fewest_wolves"], table.arrays.room["most_wolves"] = fewest, most or 0
     if table.wolves is None and fewest == most:

@@ -16,7 +16,7 @@ import numpy as np
 
 from ...schemas.roles import Role, roles_in, well_known
 from ..base.text.word_kernel import combine, hash_table, word_hash
-from .match_kernel import MEANINGS, PATTERN, Grammar
+from .match_kernel import LOOK_AHEAD, MEANINGS, PATTERN, Grammar, next_places
 from .symbol_kernel import BUILT_IN, CONTINUES, EVERYDAY, ROLE_SHIFT, SECOND_SHIFT, TRAITS
 
 _SOURCE = Path(__file__).parent / "data" / "grammar.txt"
@@ -57,22 +57,29 @@ def grammar() -> Grammar:
         accepts[found, number] |= bit
     for found, bit in marked:
         traits[found] |= bit
-    # A pattern can begin at any of its places up to the first that is not optional.
-    opening = shapes["optional"] ^ (shapes["optional"] + 1)
-    owners, openers = np.nonzero(accepts & opening)
     words = {word_hash(word): entry for word, entry in (symbols | pairs).items() if not re.fullmatch(r"<\w+>", word)}
     for key, entry in _role_entries(enumerate(well_known())).items():
         # A word of the grammar's own, such as "jk", is a role only where an everyday word would be.
         words[key] = entry | (EVERYDAY if entry >> ROLE_SHIFT and key in words else 0) | words.get(key, 0)
     return Grammar(
-        words=hash_table(words, slots_per_key=2),
+        words=hash_table(words),
         traits=traits,
         accepts=accepts,
         patterns=shapes,
-        openers=openers.astype(np.int32),
-        first_opener=np.searchsorted(owners, np.arange(len(symbols) + 1)).astype(np.int32),
-        well_known=np.array([len(well_known())]),
+        allows=_allows(accepts, shapes),
+        well_known=len(well_known()),
     )
+
+
+def _allows(accepts: np.ndarray, patterns: np.ndarray) -> np.ndarray:
+    # A pattern can begin at any of its places up to the first that is not optional.
+    places, finished = patterns["optional"] ^ (patterns["optional"] + 1), np.zeros(len(patterns), bool)
+    allowed = np.zeros((len(accepts), LOOK_AHEAD, -(-len(patterns) // 64) * 64), bool)
+    for distance in range(LOOK_AHEAD):
+        allowed[:, distance, : len(patterns)] = (accepts & places != 0) | finished
+        places = next_places(places & (patterns["done"] - 1), patterns["optional"], patterns["repeats"])
+        finished |= places & patterns["done"] != 0
+    return np.packbits(allowed, axis=2, bitorder="little").view("<i8")
 
 
 @lru_cache(maxsize=256)
@@ -84,7 +91,7 @@ def setup_words(setup: bytes) -> np.ndarray:
     for number, role in enumerate(roles.listed, len(well_known())):
         for deed in map(word_hash, role.deeds):
             entries.setdefault(deed, (number + 1) << ROLE_SHIFT | BUILT_IN.index("deed") << SECOND_SHIFT)
-    return hash_table(entries, slots_per_key=4)
+    return hash_table(entries)
 
 
 def _role_entries(

@@ -1,10 +1,11 @@
 """Finds the grammar's patterns in a line's symbols, and keeps those that the speaker asserts."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.compiled import kernel
+from ..base.compiled import also_in_kernels, kernel
+from ..base.native.vectors import lowest_bit
 from .symbol_kernel import ASK, COMPOUND, CONDITION, EDGE, HEDGE, NAME, PAUSE, SHARED, SINGULAR, SYMBOL, WHAT
 
 _FINDINGS = "check checks result partner claim terse bare deed confession town retraction flat judgement".split()
@@ -16,6 +17,7 @@ PATTERN = np.dtype([("optional", "u4"), ("repeats", "u4"), ("done", "u4"), ("mea
 """The first three have a bit for each place of the pattern."""
 MEANING, START, END, DENIED, FINDING_WIDTH = range(5)
 """The columns of a finding."""
+LOOK_AHEAD = 3
 _LONGEST_MATCH = 40
 
 
@@ -25,11 +27,10 @@ class Grammar(NamedTuple):
     accepts: np.ndarray
     """By symbol and pattern, the places that take the symbol."""
     patterns: np.ndarray
-    openers: np.ndarray
-    """The patterns that can begin with each symbol. Those of symbol s start at `first_opener[s]`."""
-    first_opener: np.ndarray
-    well_known: np.ndarray
-    """How many roles are, as its one element. Those of a setup are numbered after them."""
+    allows: np.ndarray
+    """By symbol and by its distance from a match's start, below LOOK_AHEAD: a bit for each pattern that it leaves open."""
+    well_known: int
+    """How many roles are. Those of a setup are numbered after them."""
 
 
 @kernel
@@ -37,26 +38,44 @@ def traits_at(grammar: Grammar, symbols: np.ndarray, index: int) -> int:
     return int(grammar.traits[symbols[index] & SYMBOL]) if index < len(symbols) else EDGE
 
 
+@also_in_kernels
+def next_places(taken: Any, optional: Any, repeats: Any) -> Any:
+    """All the places that may come after those taken, at once. An addition's carry runs through the optional ones."""
+    places = taken << 1 | taken & repeats
+    return places | ((places & optional) + optional) ^ optional
+
+
+@kernel
+def _match(grammar: Grammar, number: int, symbols: np.ndarray, start: int) -> int:
+    """Where the pattern's longest match from `start` ends, which is `start` itself if there is none."""
+    pattern, end = grammar.patterns[number], start
+    optional = np.int64(pattern["optional"])
+    places = optional ^ (optional + 1)
+    for index in range(start, min(len(symbols), start + _LONGEST_MATCH)):
+        symbol = symbols[index] & SYMBOL
+        taken = places & np.int64(grammar.accepts[symbol, number])
+        if not taken:
+            break
+        places = next_places(taken, optional, pattern["repeats"])
+        if places & pattern["done"] and not (symbol == NAME and traits_at(grammar, symbols, index + 1) & SINGULAR):
+            end = index + 1
+    return end
+
+
 @kernel
 def _longest(grammar: Grammar, symbols: np.ndarray, start: int) -> tuple[int, int]:
-    """The meaning and the end of the longest match from `start`, which is `start` itself if there is none."""
-    meaning, best = ASIDE, start
-    first = symbols[start] & SYMBOL
-    for number in grammar.openers[grammar.first_opener[first] : grammar.first_opener[first + 1]]:
-        pattern = grammar.patterns[number]
-        optional = np.int64(pattern["optional"])
-        # All the places that may come next, at once. The carry of an addition runs through the optional ones.
-        places = optional ^ (optional + 1)
-        for index in range(start, min(len(symbols), start + _LONGEST_MATCH)):
-            symbol = symbols[index] & SYMBOL
-            taken = places & np.int64(grammar.accepts[symbol, number])
-            if not taken:
-                break
-            places = taken << 1 | taken & np.int64(pattern["repeats"])
-            places |= ((places & optional) + optional) ^ optional
-            ends_well = places & np.int64(pattern["done"]) and index >= best
-            if ends_well and not (symbol == NAME and traits_at(grammar, symbols, index + 1) & SINGULAR):
-                meaning, best = int(pattern["meaning"]), index + 1
+    """The meaning and the end of the longest match of any pattern."""
+    meaning, best, allows, last = ASIDE, start, grammar.allows, len(symbols) - 1
+    first, second = symbols[start] & SYMBOL, symbols[min(start + 1, last)] & SYMBOL
+    third = symbols[min(start + 2, last)] & SYMBOL
+    for group in range(allows.shape[2]):
+        candidates = allows[first, 0, group] & allows[second, 1, group] & allows[third, 2, group]
+        while candidates:
+            number = 64 * group + lowest_bit(candidates)
+            candidates &= candidates - 1
+            end = _match(grammar, number, symbols, start)
+            if end > best:
+                meaning, best = np.int64(grammar.patterns[number]["meaning"]), end
     return meaning, best
 
 

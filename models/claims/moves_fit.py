@@ -97,8 +97,9 @@ def _talk(game: LabelledGame, classes: dict[int, int]) -> Iterator[_Line]:
     table.notes[Claims.name] = Testimonies()
     for n, event in game.history:
         if not isinstance(event, Message):
-            if table.take(event, nan).in_play and isinstance(event, GameStart):
+            if table.rearrange(event) and isinstance(event, GameStart):
                 take_setup(table, event, n)
+            table.dismiss(event)
             continue
         reading["speaker"], reading["to"] = table.seat(event.player), NOBODY
         if n in wanted:
@@ -106,7 +107,7 @@ def _talk(game: LabelledGame, classes: dict[int, int]) -> Iterator[_Line]:
             parse(grammar(), table.arrays, text, tokens, reading, scratch.work)
             said = Said(n, event.text, table.arrays.keys, int(reading["speaker"]), nan)
             yield _Line(
-                said, features_of(text, tokens), scratch.work[-CUE_COUNT:].view(np.int64).copy(), classes.get(n)
+                said, features_of(text, tokens), scratch.work[:CUE_COUNT].view(np.int64).copy(), classes.get(n)
             )
 
 

@@ -162,7 +162,7 @@ def read_claims(grammar: Grammar, symbols: np.ndarray, found: np.ndarray, has_ro
             continue
         negated, _, role = _gist(grammar, symbols, finding)
         if meaning in (TERSE, BARE):
-            listed, terse = carried(role) >= grammar.well_known[0], len(symbols) <= TERSE_LINE
+            listed, terse = carried(role) >= grammar.well_known, len(symbols) <= TERSE_LINE
             credible = (listed and terse and not has_role) if meaning == BARE else (listed or terse)
             if reading["claimed"] >= 0 or not credible:
                 continue

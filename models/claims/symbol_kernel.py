@@ -81,7 +81,7 @@ def symbols_of(
             key = extend_hash(SEED, text, token["start"], token["end"] - 2)
             entry = look_up(words, key)
         role, last = _role_at(words, line, index, key, entry)
-        if len(setup) > 1:
+        if len(setup):
             listed, its_last = _role_at(setup, line, index, key, look_up(setup, key))
             if listed and its_last >= last:
                 role, last = listed, its_last

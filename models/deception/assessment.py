@@ -9,7 +9,7 @@ from ..base.scratch import scratch
 from ..experiments.counting import rank_auc
 from .belief_kernel import Weights
 from .examples import WOLF, GameExample, Moment
-from .sizes import team_sizes
+from .size_kernel import team_sizes
 from .style_kernel import regime_of
 from .team_kernel import infer
 from .text_fit import ABOUT, OWN, Text
@@ -78,8 +78,9 @@ def _chances(weights: Weights, moment: Moment, features: np.ndarray, regime: int
     evidence, bonds, chance = np.empty(players), np.zeros((players, players), np.float32), np.empty(players)
     weigh_seats(weights.seat[regime], features, evidence)
     weigh_pairs(weights.pair[regime], moment.linked, moment.pairs.astype(float), bonds)
-    rate, counts = team_sizes(moment.headcount, *weights.sizes.tolist())
-    infer(evidence, moment.known + rate, bonds, counts, chance, scratch.work)
+    counts = np.empty(max(players, moment.headcount.wolves) + 1)
+    rate, sizes = team_sizes(moment.headcount, weights.sizes, counts)
+    infer(evidence, moment.known + rate, bonds, counts[:sizes], chance, scratch.work)
     return chance
 
 

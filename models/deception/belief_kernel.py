@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.compiled import kernel
 from ..base.layout import Arrays
+from .size_kernel import headcount, team_sizes
 from .style_kernel import REGIMES, pace_of, regime_of
 from .sums_kernel import CLAIMS, PAIR_WIDTH, SEAT_WIDTH, TEXT_WIDTH, pair_features, seat_features
 from .team_kernel import infer
@@ -69,22 +70,8 @@ def weigh_pair(weights: Weights, game: Arrays, i: int, j: int, work: np.ndarray)
 
 
 @kernel
-def write_board(seats: np.ndarray, chance: np.ndarray, board: bytearray) -> None:
-    """Writes each living player's figure over its blank, to six decimals."""
-    end = 0
-    for i in range(len(seats)):
-        if seats[i]["alive"]:
-            end += 1 + seats[i]["label_size"]
-            figure = np.uint32(chance[i] * 1e6 + 0.5)
-            for place in range(1, 7):
-                board[np.uint32(end - place)] = 48 + figure % np.uint32(10)
-                figure = np.uint32(figure // np.uint32(10))
-            board[np.uint32(end - 8)] = 48 + figure
-
-
-@kernel
 def publish(weights: Weights, game: Arrays, work: np.ndarray) -> None:
-    """Writes the board, and leaves every seat's chance at the start of `work`."""
+    """Sets every seat's chance."""
     seats, room, players = game.seats, game.room[0], len(game.seats)
     pace = pace_of(room)
     regime = regime_of(weights.styles, room["jargon"], room["table_mass"], pace)
@@ -98,8 +85,9 @@ def publish(weights: Weights, game: Arrays, work: np.ndarray) -> None:
     for i in range(players):
         evidence[i] = seats[i]["evidence"] + weights.seat[regime, CLAIMS] * seats[i]["claim_odds"]
         known[i] = seats[i]["known"] + room["wolf_rate"]
-    infer(evidence, known, game.bonds, game.counts, chance, work[3 * players :])
-    write_board(seats, chance, game.board)
+    infer(evidence, known, game.bonds, game.counts[: room["team_sizes"]], chance, work[3 * players :])
+    for i in range(players):
+        seats[i]["chance"] = chance[i]
 
 
 @kernel
@@ -121,5 +109,6 @@ def publish_afresh(weights: Weights, game: Arrays, work: np.ndarray) -> None:
     for i in range(len(game.seats)):
         room["living"] += game.seats[i]["alive"]
         count_votes_cast(game, i)
-    room["regime"] = REGIMES
+    room["wolf_rate"], room["team_sizes"] = team_sizes(headcount(game), weights.sizes, game.counts)
+    room["regime"], room["weighed"] = REGIMES, True
     publish(weights, game, work)

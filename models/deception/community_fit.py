@@ -9,7 +9,8 @@ from .assessment import Assessment, Readings, assess, read_examples
 from .belief_kernel import Weights
 from .choice_fit import Choices, fit_choices
 from .examples import UNKNOWN, WOLF, GameExample
-from .sizes import fit_sizes
+from .size_fit import fit_sizes
+from .size_kernel import UNSTATED
 from .sums_kernel import CLAIMS, CONDUCT_FEATURES, TEXT_WIDTH
 from .team_fit import OWN_SPREADS, TEXT_SPREAD, team_choices
 from .text_fit import ABOUT, FOLDS, OWN, Text
@@ -103,6 +104,6 @@ def _unannounced_teams(examples: Sequence[GameExample]) -> list[tuple[int, int]]
     return [
         (end.headcount.players, int((end.teams == WOLF).sum()))
         for end in ends
-        if end.headcount.wolves is None and end.headcount.fixed_roster
+        if end.headcount.wolves == UNSTATED and end.headcount.fixed_roster
         if (end.teams != UNKNOWN).sum() >= end.headcount.players
     ]

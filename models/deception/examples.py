@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from ..base.features import reordered
-from .sizes import Headcount
+from .size_kernel import Headcount
 from .sums_kernel import CONDUCT_FEATURES, PAIR_FEATURES
 
 _FORMAT = 1

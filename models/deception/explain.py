@@ -17,7 +17,7 @@ from ..base.history import History, Step
 from ..base.model import Model
 from ..base.text.cues import Speech
 from .belief_kernel import Weights
-from .component import Deception, decode_board
+from .component import Deception
 from .moments import features_of_line, spoken_tokens
 from .sentences import Narrator
 from .sums_kernel import ABOUT_BY_STYLE, OWN_BY_STYLE, about_scale, own_scale
@@ -81,7 +81,7 @@ class Casebook:
             self._followed.append(step.n)
             self._narrator.follow(step)
             if step.analysis.suspicion is not None:
-                self._note(step, decode_board(step.analysis.suspicion), weights)
+                self._note(step, step.analysis.suspicion, weights)
 
     def has_score(self, player: str) -> bool:
         return player in self._traces
@@ -148,7 +148,7 @@ def _words(step: Step, weights: Weights, player: str) -> list[Word]:
     else:
         features, scale = line.about[line.about_seats == seat], about_scale(arrays.seats["about_mass"][seat])
         effects = _effects(features, weights.about, weights.about_by_style, row[1], row[ABOUT_BY_STYLE:])
-    score = decode_board(step.analysis.suspicion)[player]
+    score = (step.analysis.suspicion or {})[player]
     by_token = np.bincount(features >> OWN_BITS, effects * scale * score * (1 - score))
     by_word: dict[str, float] = defaultdict(float)
     for index in np.flatnonzero(by_token):

@@ -9,10 +9,10 @@ import numpy as np
 from ...schemas.events import Elimination, Phase, Reveal, Team, Vote
 from ..base.corpus import who_is_wolf
 from ..base.history import History, Rerunner, Step
-from .component import headcount
 from .examples import NEUTRAL, UNKNOWN, VILLAGE, WOLF, Ballot, GameExample, Moment, Talk
 from .forecast_kernel import FORECAST_WIDTH, forecast_features
 from .moments import features_of_line, features_of_table, scored_steps, spoken_tokens
+from .size_kernel import headcount
 from .sums_kernel import TEXT_WIDTH, about_scale, own_scale
 from .text_kernel import ROW_MASK
 
@@ -119,7 +119,7 @@ def _moment(step: Step, example: GameExample, day: int, teams: Mapping[str, Team
     return Moment(
         day=day,
         pace=int(step.table.arrays.room["pace"][0]),
-        headcount=headcount(step.table),
+        headcount=headcount(step.table.arrays),
         talk=(len(example.talk[0]), len(example.talk[1])),
         scales=(np.array([*map(own_scale, seats["own_mass"])]), np.array([*map(about_scale, seats["about_mass"])])),
         teams=np.array(codes, np.uint8),

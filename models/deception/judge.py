@@ -12,7 +12,6 @@ from ..base.corpus import LabelledGame, who_is_wolf
 from ..base.history import Step
 from ..experiments.by_game import calibration, each_once, over_games, table_of_groups
 from ..experiments.results import Cell, ResultTable
-from .component import decode_board
 from .moments import moments_of
 from .scoring import JudgedMoment, judge_moment, summarise
 
@@ -33,7 +32,7 @@ class Judge:
     def follow(self, step: Step) -> None:
         self._follow_votes(step)
         if step.n in self._judged and step.analysis.suspicion is not None:
-            board, point, teams = decode_board(step.analysis.suspicion), self._checkpoints.get(step.n), self._teams
+            board, point, teams = step.analysis.suspicion, self._checkpoints.get(step.n), self._teams
             board = {player: board[player] for player in (point.alive if point else board) if player in board}
             round_number = point.round if point else len(self.moments) + 1
             voted_out = point.voted_out if point else self._voted_out_after.get(step.n)
@@ -44,7 +43,7 @@ class Judge:
     def _follow_votes(self, step: Step) -> None:
         """Holds a day's forecasts, each with its tally, until it is known who was voted out."""
         if step.analysis.voted_out is not None:
-            chances, votes = decode_board(step.analysis.voted_out), step.table.arrays.seats["votes_against"].tolist()
+            chances, votes = step.analysis.voted_out, step.table.arrays.seats["votes_against"].tolist()
             self._today.append((chances, {player: votes[step.table.roster.seat_of[player]] for player in chances}))
         elif (out := _voted_out(step.event)) or isinstance(step.event, Phase):
             self.forecasts += [(_hit(ours, out), _hit(tally, out)) for ours, tally in self._today if out in ours]

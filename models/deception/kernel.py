@@ -5,21 +5,34 @@ from typing import Any
 import numpy as np
 
 from ..base.compiled import kernel
-from ..base.layout import Arrays
+from ..base.layout import Arrays, Fields
+from ..base.native.memory import viewed
+from ..base.native.vectors import store
 from ..base.text.token_kernel import MARK, NOBODY
 from ..base.text.word_kernel import bucket, combine
-from .belief_kernel import Weights, publish, weigh_pair, weigh_seat
+from ..claims.kernel import listed
+from .belief_kernel import Weights, publish, publish_afresh, weigh_pair, weigh_seat
 from .sums_kernel import LINES_REMEMBERED
 from .text_kernel import (
     MAX_MENTIONS_READ,
+    MAX_STYLES,
     MAX_TOKENS_READ,
+    STYLE_ROW,
     about_features,
     add_by_style,
-    count_jargon,
     own_features,
+    total_by_style,
     total_weight,
 )
 
+READING_FIELDS: Fields = [
+    ("own_text", "<f8"),
+    ("wording", "<i8"),  # the same for lines with the same words
+    ("own_by_style", "<i4", (STYLE_ROW,)),
+    ("jargon", "<i4", (STYLE_ROW,)),
+    ("own_mass", "<i4"),
+    ("asks", "?"),
+]
 _TIMES_HEARD = 2
 _LONGEST_PAUSE = 1200.0
 # A longer line says more than whom it accuses.
@@ -28,22 +41,41 @@ _QUESTION_MARK = ord("?")
 
 
 @kernel
+def scan(weights: Weights, game: Arrays, text: bytes, whole: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    if reading["scored"] == NOBODY or not game.room[0]["werewolf"]:
+        return
+    line, features = whole[:MAX_TOKENS_READ], viewed(work, np.int64)
+    features = features[: own_features(line, features)]
+    reading["own_mass"], reading["own_text"] = len(features), total_weight(weights.own, features)
+    store(reading["jargon"][:], 0, total_by_style(weights.own_by_style, features, reading["own_by_style"][:]))
+    words, asks = 0, False
+    for token in line:
+        words = words if token["kind"] == MARK else combine(words, token["word"] + token["seat"])
+        asks |= text[token["start"]] == _QUESTION_MARK
+    reading["wording"], reading["asks"] = words, asks
+
+
+@kernel
 def read_line(weights: Weights, game: Arrays, text: bytes, whole: np.ndarray, reading: Any, work: np.ndarray) -> None:
     seats, room, line, speaker = game.seats, game.room[0], whole[:MAX_TOKENS_READ], reading["scored"]
-    if speaker == NOBODY or not room["werewolf"]:
+    if not room["werewolf"]:
         return
-    accused = reading["accused"][: _listed(reading["accused"])]
-    defended = reading["defended"][: _listed(reading["defended"])]
-    room["line_counted"] = not (_said_twice(seats[speaker], line) or _floods(game, line, speaker, accused))
+    if not room["weighed"]:
+        publish_afresh(weights, game, work)
+    if speaker == NOBODY:
+        return
+    accused, defended = listed(reading["accused"]), listed(reading["defended"])
+    room["line_counted"] = not (_said_twice(seats[speaker], reading["wording"]) or _floods(game, line, speaker, accused))
     if room["line_counted"]:
         _count_pace(room, len(line), reading["when"])
-        _read_own_words(weights, seats[speaker], room, text, line, work)
+        _count_own_words(seats[speaker], room, len(line), reading)
         for named in accused:
             _admit_mention(game, speaker, named, accused)
         for named in defended:
             _admit_mention(game, speaker, named, accused)
         for token in line:
-            _admit_mention(game, speaker, token["seat"], accused)
+            if token["seat"] != NOBODY:
+                _admit_mention(game, speaker, token["seat"], accused)
         _read_mentions(weights, game, line, work)
         _read_stances(game, speaker, accused, defended)
         for other in range(len(seats)):
@@ -55,12 +87,8 @@ def read_line(weights: Weights, game: Arrays, text: bytes, whole: np.ndarray, re
 
 
 @kernel
-def _said_twice(seat: Any, line: np.ndarray) -> bool:
+def _said_twice(seat: Any, words: int) -> bool:
     """Notes the line among the speaker's latest, each a short hash with a low bit for having been said twice."""
-    words = 0
-    for token in line:
-        if token["kind"] != MARK:
-            words = combine(words, token["word"] + token["seat"])
     key, latest = (bucket(words, 15) or 1) << 1, seat["latest_lines"]
     for slot in range(LINES_REMEMBERED):
         if latest[slot] == key + 1:
@@ -71,15 +99,6 @@ def _said_twice(seat: Any, line: np.ndarray) -> bool:
     latest[seat["next_line_slot"]] = key
     seat["next_line_slot"] = (seat["next_line_slot"] + 1) % LINES_REMEMBERED
     return False
-
-
-@kernel
-def _listed(seats: np.ndarray) -> int:
-    """How many seats the claims model has put in one of its lists."""
-    count = 0
-    while count < len(seats) and seats[count] != NOBODY:
-        count += 1
-    return count
 
 
 @kernel
@@ -108,22 +127,18 @@ def _count_pace(room: Any, tokens: int, when: float) -> None:
 
 
 @kernel
-def _read_own_words(weights: Weights, seat: Any, room: Any, text: bytes, line: np.ndarray, work: np.ndarray) -> None:
-    features = work.view(np.int64)
-    features = features[: own_features(line, features)]
-    seat["own_text"] += total_weight(weights.own, features)
-    add_by_style(weights.own_by_style, features, seat["own_by_style"])
-    count_jargon(weights.own_by_style, features, room["jargon"])
-    room["table_mass"] += len(features)
-    seat["own_mass"] += len(features)
+def _count_own_words(seat: Any, room: Any, tokens: int, reading: Any) -> None:
+    seat["own_text"] += reading["own_text"]
+    add_by_style(reading["own_by_style"][:], seat["own_by_style"])
+    for style in range(MAX_STYLES):
+        room["jargon"][style] += reading["jargon"][style]
+    room["table_mass"] += reading["own_mass"]
+    seat["own_mass"] += reading["own_mass"]
     seat["posts"] += 1.0
     seat["posts_today"] += 1.0
-    seat["said"] += len(line)
+    seat["said"] += tokens
+    seat["questions"] += reading["asks"]
     seat["named_by"] = 0
-    for token in line:
-        if text[token["start"]] == _QUESTION_MARK:
-            seat["questions"] += 1.0
-            break
 
 
 @kernel
@@ -133,13 +148,21 @@ def mention_counts(game: Arrays, named: int) -> bool:
 
 
 @kernel
+def _is_among(named: int, seats: np.ndarray) -> bool:
+    found = False
+    for seat in seats:
+        found |= seat == named
+    return found
+
+
+@kernel
 def _admit_mention(game: Arrays, speaker: int, named: int, accused: np.ndarray) -> None:
     """One speaker's plain mentions stop counting until someone else brings the player up, or the player answers."""
     if named in (NOBODY, speaker) or not game.seats[named]["alive"] or mention_counts(game, named):
         return
     seat = game.seats[named]
     in_a_row = seat["named_in_a_row"] if seat["named_by"] == speaker + 1 else 0
-    enough = _accused_enough(game, speaker, named) if named in accused else in_a_row >= _TIMES_HEARD
+    enough = _accused_enough(game, speaker, named) if _is_among(named, accused) else in_a_row >= _TIMES_HEARD
     if not enough:
         seat["named_by"], seat["named_in_a_row"] = speaker + 1, in_a_row + 1
         seat["mentioned_in"] = game.room[0]["table_posts"]
@@ -155,10 +178,11 @@ def _read_mentions(weights: Weights, game: Arrays, line: np.ndarray, work: np.nd
     for at in range(len(line)):
         if mention_counts(game, line[at]["seat"]) and mentions < MAX_MENTIONS_READ:
             mentions += 1
-            seat, features = game.seats[line[at]["seat"]], work.view(np.int64)
+            seat, features = game.seats[line[at]["seat"]], viewed(work[STYLE_ROW:], np.int64)
             features = features[: about_features(line, at, features)]
             seat["about_text"] += total_weight(weights.about, features)
-            add_by_style(weights.about_by_style, features, seat["about_by_style"])
+            total_by_style(weights.about_by_style, features, viewed(work, np.int32))
+            add_by_style(viewed(work, np.int32), seat["about_by_style"])
             seat["about_mass"] += 1.0
 
 

@@ -13,6 +13,7 @@ LINES_REMEMBERED = 16
 SEAT_FIELDS: Fields = [
     ("evidence", "<f8"),  # log-odds, from the seat's features
     ("known", "<f8"),  # log-odds, from reveals and the manner of death
+    ("chance", "<f8"),
     ("own_text", "<f8"),
     ("own_mass", "<f8"),
     ("about_text", "<f8"),
@@ -36,7 +37,6 @@ SEAT_FIELDS: Fields = [
     ("earlier_votes", "<f4"),  # votes against them that stood at the end of earlier days
     ("mentioned_in", "<f8"),  # the table's count of lines, at the latest mention of them that counted
     ("latest_lines", "<u2", (LINES_REMEMBERED,)),
-    ("label_size", "<i2"),  # the bytes of this player's entry in the board
     ("votes_against", "<i2"),
     ("voting_for", "<i2"),  # a seat plus one
     ("judging", "<i2"),  # on whom they have given a verdict, as a seat plus one
@@ -62,12 +62,16 @@ ROOM_FIELDS: Fields = [
     ("pauses", "<f8"),
     ("last_post_at", "<f8"),
     ("living", "<i2"),
+    ("stated_wolves", "<i2"),  # or UNSTATED
+    ("team_sizes", "<i2"),  # how many of `counts` are in use
     ("latest_target", "<i2"),  # a seat plus one
     ("wolves_outlived", "<i2"),  # the wolves who had been shown dead when the latest day began
     ("regime", "u1"),
     ("pace", "u1"),
     ("has_vote_out", "?"),
     ("line_counted", "?"),
+    ("fixed_roster", "?"),
+    ("weighed", "?"),  # the bonds, the counts and the chances follow from the rest
 ]
 PAIR_FIELDS: Fields = [
     *((name, "<f4") for name in ("votes", "late_votes", "mentions", "accuses", "defends")),

@@ -3,6 +3,8 @@
 import numpy as np
 
 from ..base.compiled import kernel
+from ..base.native.memory import viewed
+from ..base.native.vectors import Vector, load, store, widened, zeros
 from ..base.text.token_kernel import BREAK
 from ..base.text.word_kernel import bucket, combine
 
@@ -19,29 +21,35 @@ ROOM_FOR_FEATURES = 8 * MAX_TOKENS_READ
 # An entry of `out` has the table's row in its low bits, and the index of the token behind it above them.
 ROW_MASK = (1 << OWN_BITS) - 1
 _BEFORE, _AFTER = 6, 10
+STYLE_ROW = MAX_STYLES + 1
+_STYLE_BITS = np.arange(STYLE_ROW, dtype=np.int32)
+
+
+@kernel
+def _add_once(row: int, token: int, seen: np.ndarray, out: np.ndarray, count: int) -> int:
+    slot = row & (len(seen) - 1)
+    while (seen[slot] != -1) & (seen[slot] != row):
+        slot = (slot + 1) & (len(seen) - 1)
+    is_new = seen[slot] != row
+    seen[slot], out[count] = row, token << OWN_BITS | row
+    return count + is_new
 
 
 @kernel
 def own_features(line: np.ndarray, out: np.ndarray) -> int:
     """Each distinct word and pair of words, once. Returns how many entries of `out` it filled."""
-    size = 16
-    while size < 3 * len(line):
+    size = 32
+    while size < 8 * len(line):
         size *= 2
-    # The rows that this line has had so far, as an open hash table after the entries.
-    seen = out[2 * len(line) :]
+    # The rows that this line has had so far, as an open hash table after the entries. It is roomy, to seldom branch.
+    seen = viewed(out[2 * len(line) + 1 :], np.int32)
     for slot in range(size):
         seen[slot] = -1
     count = previous = 0
     for index in range(len(line)):
         word = line[index]["word"]
-        for row in (bucket(word, OWN_BITS), bucket(combine(previous, word), OWN_BITS)):
-            slot = row & (size - 1)
-            while seen[slot] != -1 and seen[slot] != row:
-                slot = (slot + 1) & (size - 1)
-            if seen[slot] == -1:
-                seen[slot] = row
-                out[count] = index << OWN_BITS | row
-                count += 1
+        count = _add_once(bucket(word, OWN_BITS), index, seen[:size], out, count)
+        count = _add_once(bucket(combine(previous, word), OWN_BITS), index, seen[:size], out, count)
         previous = word
     return count
 
@@ -62,10 +70,12 @@ def about_features(line: np.ndarray, at: int, out: np.ndarray) -> int:
     before, after = line[at - 1]["word"] if at > first else 0, line[at + 1]["word"] if at < last else 0
     lead_in = combine(line[at - 2]["word"] if at - 1 > first else 0, before)
     follow_on = combine(after, line[at + 2]["word"] if at + 1 < last else 0)
-    for place, words in enumerate((before, after, lead_in, follow_on, combine(before, after))):
-        out[count] = at << OWN_BITS | bucket(combine(words, place + 3), ABOUT_BITS)
-        count += 1
-    return count
+    in_order = out[count : count + 5]
+    in_order[0], in_order[1], in_order[2], in_order[3] = before, after, lead_in, follow_on
+    in_order[4] = combine(before, after)
+    for place in range(len(in_order)):
+        in_order[place] = at << OWN_BITS | bucket(combine(in_order[place], place + 3), ABOUT_BITS)
+    return count + len(in_order)
 
 
 @kernel
@@ -78,20 +88,18 @@ def total_weight(table: np.ndarray, features: np.ndarray) -> float:
 
 
 @kernel
-def add_by_style(table: np.ndarray, features: np.ndarray, sums: np.ndarray) -> None:
-    mask = len(table) - 1
-    for style in range(MAX_STYLES):
-        total = 0
-        for index in range(len(features)):
-            total += table[features[index] & mask, style]
-        sums[style] += total * STYLE_UNIT
+def total_by_style(table: np.ndarray, features: np.ndarray, totals: np.ndarray) -> Vector:
+    """Fills `totals` with each style's weight in steps of STYLE_UNIT. Returns how many features are its jargon."""
+    weights = jargon = zeros(STYLE_ROW, np.int32)
+    for feature in features:
+        row = feature & (len(table) - 1)
+        weights += widened(load(table, (row, 0), STYLE_ROW), np.int32)
+        jargon += ((zeros(STYLE_ROW, np.int32) + table[row, JARGON]) >> load(_STYLE_BITS, 0, STYLE_ROW)) & 1
+    store(totals, 0, weights)
+    return jargon
 
 
 @kernel
-def count_jargon(table: np.ndarray, features: np.ndarray, counts: np.ndarray) -> None:
-    mask = len(table) - 1
-    for index in range(len(features)):
-        styles = int(table[features[index] & mask, JARGON])
-        if styles:
-            for style in range(MAX_STYLES):
-                counts[style] += styles >> style & 1
+def add_by_style(totals: np.ndarray, sums: np.ndarray) -> None:
+    for style in range(MAX_STYLES):
+        sums[style] += totals[style] * STYLE_UNIT

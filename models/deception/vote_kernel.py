@@ -5,8 +5,7 @@ import numpy as np
 from ..base.compiled import kernel
 from ..base.layout import Arrays
 from ..base.text.token_kernel import NOBODY
-from .belief_kernel import Weights, count_votes_cast, publish, weigh_pair, weigh_seat, write_board
-from .forecast_kernel import forecast
+from .belief_kernel import Weights, count_votes_cast, publish, weigh_pair, weigh_seat
 from .sums_kernel import ABOUT_FADING, OWN_FADING, share_of_majority
 from .text_kernel import MAX_STYLES
 
@@ -15,21 +14,10 @@ _VOTE_FADING = 0.85
 
 
 @kernel
-def read_vote(
-    weights: Weights, game: Arrays, voter: int, target: int, abstain: bool, board: bytearray, work: np.ndarray
-) -> None:
-    """Counts a living player's vote, and writes the forecast on `board`. A vote for the dead is for nobody."""
+def read_vote(weights: Weights, game: Arrays, voter: int, named: int, abstain: bool, work: np.ndarray) -> None:
+    """Counts a living player's vote. A vote for the dead is for nobody."""
     seats, room = game.seats, game.room[0]
-    if voter != NOBODY and seats[voter]["alive"] and not room["ended"]:
-        living_target = target if target != NOBODY and seats[target]["alive"] else NOBODY
-        _count_vote(weights, game, voter, living_target, abstain, work)
-    forecast(weights.forecast[room["pace"]], seats, room, work[: len(seats)], work[len(seats) :])
-    write_board(seats, work, board)
-
-
-@kernel
-def _count_vote(weights: Weights, game: Arrays, voter: int, target: int, abstain: bool, work: np.ndarray) -> None:
-    seats, room = game.seats, game.room[0]
+    target = named if named != NOBODY and seats[named]["alive"] else NOBODY
     before = seats[voter]["voting_for"] - 1
     seats[voter]["abstains"] = abstain and target == NOBODY
     if target == before:

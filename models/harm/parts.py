@@ -4,12 +4,15 @@ from typing import Any
 
 import numpy as np
 
+from ..base.compiled import Direct
 from ..base.features import Axis, aligned, feature_names
 from ..base.model import Model, ModelError, pack_arrays
+from ..base.native.memory import Pinned, aligned_copy, aligned_zeros
+from ..base.text.word_kernel import NO_TABLE
 from .kernel import CORRECTION_BITS, KINDS, Weights
-from .network_kernel import CHANNELS, HIDDEN, MEANING, OUTPUTS, PAIR_BITS, SCORES, VOTES, WIDTH, Network, fill_signals
+from .network_kernel import CHANNELS, HIDDEN, MEANING, OUTPUTS, PAIR_BITS, SCORES, SIGNAL, VOTES, WIDTH, Network, fill_signals
 from .spelling_kernel import CHARACTERS
-from .vocabulary_kernel import BASIC_ROWS, LETTER_BITS, index_rows
+from .vocabulary_kernel import BASIC_ROWS, LETTER_BITS, spellings_of
 
 NETWORK_PART = "harm.npz"
 TAUGHT_PART = "harm-taught.npz"
@@ -28,6 +31,7 @@ _SHAPES = {
     "output": ("f4", HIDDEN + 1, SCORES),
     "thresholds": ("f8", len(KINDS)),
 }
+_fill_signals = Direct(fill_signals)
 
 
 def pack_network(alphabet: np.ndarray, rows: dict[int, int], network: Network, thresholds: np.ndarray) -> bytes:
@@ -55,17 +59,16 @@ def load(model: Model) -> Weights:
     network, rows = Network(*(arrays[name] for name in _LEARNED)), arrays["spelling_rows"]
     if len(rows) != len(arrays["spellings"]) or not 0 < rows.min(initial=1) <= rows.max(initial=1) < len(network.words):
         raise ModelError(f"the model's part {NETWORK_PART} is damaged: its spellings do not fit its words")
-    network = network._replace(signals=np.zeros((min(BASIC_ROWS, len(network.words)), 2 * CHANNELS), np.float32))
-    fill_signals(network, np.empty(MEANING, np.float32))
-    table = np.zeros((1 << (2 * len(rows)).bit_length(), 2), np.uint32)
-    index_rows(arrays["spellings"], rows, table)
+    signals = aligned_zeros((min(BASIC_ROWS, len(network.words)), SIGNAL), np.float32)
+    network = Network._make([*map(aligned_copy, network[:-1]), signals])
+    _fill_signals.call(Pinned(network), np.zeros(0, np.int32))
     corrections = np.zeros((0, len(OUTPUTS)), np.float32)
     if TAUGHT_PART in model.parts:
         corrections = _read(model, TAUGHT_PART, {"corrections": ("f4", 1 << CORRECTION_BITS, len(OUTPUTS))})[
             "corrections"
         ]
-    no_phrases = np.zeros((0, 2), np.uint32)
-    return Weights(arrays["alphabet"], table, network, corrections, no_phrases, arrays["thresholds"], flags_spam=True)
+    spellings = spellings_of(arrays["spellings"], rows)
+    return Weights(arrays["alphabet"], spellings, network, corrections, NO_TABLE, arrays["thresholds"], flags_spam=True)
 
 
 def _read(model: Model, part: str, shapes: dict[str, Any]) -> dict[str, np.ndarray]:

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from ..base.model import Model, ModelError
-from ..base.text.word_kernel import hash_table
+from ..base.text.word_kernel import NO_TABLE, hash_table
 from .kernel import FAINTEST, KINDS
 from .policy_kernel import ALLOWED, LISTED, MAX_PHRASE_LETTERS
 from .speller import Speller, key
@@ -45,7 +45,7 @@ class Policy(msgspec.Struct):
         """The table for `apply_phrases`."""
         entries = [(entry, LISTED) for entry in self.flag] + [(entry, ALLOWED) for entry in self.allow]
         rules = {each: rule for entry, rule in entries for each in _keys(speller.plain(entry)) if each}
-        return hash_table(rules, slots_per_key=4) if rules else np.zeros((0, 2), np.uint32)
+        return hash_table(rules) if rules else NO_TABLE
 
 
 def with_policy(model: Model, path: str | Path) -> Model:

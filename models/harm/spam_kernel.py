@@ -20,11 +20,15 @@ HABITS = [("recent_lines", "<u4", (_REMEMBERED,)), ("burst", "<f4"), ("burst_at"
 def echoes(words: np.ndarray) -> bool:
     """Whether a word or a short phrase is said over and over."""
     for period in range(1, _LONGEST_ECHO + 1 if len(words) > _ECHOES_ALLOWED else 0):
-        run = 0
-        for index in range(period, len(words)):
-            run = run + 1 if words[index]["key"] == words[index - period]["key"] else 0
-            if run >= max(_ECHOES_ALLOWED, 5 * period):
+        needed, start = max(_ECHOES_ALLOWED, 5 * period), period
+        while start + needed <= len(words):
+            # From the run's end, so that the first word that is no echo rules out the most.
+            index = start + needed - 1
+            while index >= start and words[index]["key"] == words[index - period]["key"]:
+                index -= 1
+            if index < start:
                 return True
+            start = index + 1
     return False
 
 
@@ -39,7 +43,8 @@ def floods(speakers: np.ndarray, speaker: int, fingerprint: int, when: float) ->
     if not np.isnan(when):
         pause = abs(when - habits["burst_at"])
         if pause > _FORGET_AFTER_SECONDS and habits["burst_at"] != 0:
-            recent[:] = 0
+            for place in range(_REMEMBERED):
+                recent[place] = 0
         # Many logs give only the minute, and then lines with the same time may be far apart.
         line = 1.0 if when % 60 else 0.4
         habits["burst"] = min(max(0.0, habits["burst"] - pause / _SECONDS_PER_LINE) + line, 2 * _BURST_ALLOWED)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.text.word_kernel import SEED, prepare
 from .spelling_kernel import key_of, spell
-from .vocabulary_kernel import BUFFERS_END, SQUEEZED, buffers_in, find_words
+from .vocabulary_kernel import BUFFERS_END, SQUEEZED, Spellings, buffers_in, find_words
 
 
 def key(spelling: str, squeezed: bool = False) -> int:
@@ -21,7 +21,7 @@ class Speller:
         self._alphabet = alphabet
         self.buffers = buffers_in(np.zeros(BUFFERS_END))
 
-    def stretches(self, text: str, rows: np.ndarray | None = None) -> Iterator[np.ndarray]:
+    def stretches(self, text: str, rows: Spellings | None = None) -> Iterator[np.ndarray]:
         """The words of each stretch: as spelled, or as found in a vocabulary's `rows`."""
         data, position, buffers = prepare(text), 0, self.buffers
         while position < len(data):

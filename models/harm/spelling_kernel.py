@@ -26,6 +26,7 @@ WORD = np.dtype(
         ("first", "i4"),  # places in `letters`
         ("last", "i4"),
         ("stem", "i4"),  # where any digits at its end begin
+        ("signal", "i4"),  # where the network has put its signal, unless it is a common word
         ("kind", "i2"),
         ("stretched", "i2"),
     ],
@@ -62,19 +63,27 @@ def key_of(letters: np.ndarray, first: int, last: int, state: int, squeezed: boo
 
 
 @kernel
+def _code_point(text: bytes, position: int) -> tuple[int, int]:
+    """Of the character of several bytes at `position`, and where the next one starts."""
+    point = np.int64(text[position])
+    size = 2 + (point >= 0xE0) + (point >= 0xF0)
+    point, after = point & (0x7F >> size), min(position + size, len(text))
+    for place in range(position + 1, after):
+        point = point << 6 | text[place] & 0x3F
+    return point, after
+
+
+@kernel
 def _character(alphabet: np.ndarray, text: bytes, position: int) -> tuple[int, int, int]:
     """The kind and plain form of the UTF-8 character at `position`, and where the next one starts."""
     if position >= len(text):
         return SPACE, 0, position
-    point, after = text[position] & 0xFF, position + 1
+    point, after = np.int64(text[position]), position + 1
     if point >= 0xC0:
-        size = 2 + (point >= 0xE0) + (point >= 0xF0)
-        point, after = point & (0x7F >> size), min(position + size, len(text))
-        for place in range(position + 1, after):
-            point = point << 6 | text[place] & 0x3F
+        point, after = _code_point(text, position)
         if point >= CHARACTERS:
             return (ALONE if point < 0xE0000 else INVISIBLE), point, after
-    entry = int(alphabet[point])
+    entry = np.int64(alphabet[point])
     return entry >> KIND_SHIFT, entry & ((1 << KIND_SHIFT) - 1) ^ point, after
 
 
@@ -112,25 +121,27 @@ def _read_word(alphabet: np.ndarray, text: bytes, letters: np.ndarray, word: Any
     position, first = int(word["start"]), int(word["first"])
     last = stem = first
     seen = repeats = 0
+    key, previous = SEED, -1
     while last - first < MAX_LETTERS:
         kind, letter, after = _character(alphabet, text, position)
         if kind != INVISIBLE:
             if kind < DIGIT and not _stands_for_letter(alphabet, text, letter, after, last - first):
                 break
             seen |= 1 << kind
-            repeats = repeats + 1 if last > first and letters[last - 1] == letter else 0
+            repeats, previous = (repeats + 1) * (letter == previous), letter
             if repeats < 2 or kind == DIGIT:
-                letters[last] = letter
+                letters[last], key = letter, mix(key, letter)
                 last += 1
             else:
                 word["stretched"] = True
             stem = stem if kind == DIGIT else last
         position = after
     word["end"], word["last"], word["stem"] = position, last, stem
-    word["kind"] = LETTERS if seen >> LATIN else NUMBER
-    if seen >> LATIN and seen != 1 << LATIN:
-        _unmask(letters, first, last, seen & 1 << LATIN != 0)
-    word["key"] = key_of(letters, first, last, SEED, False)
+    word["kind"], word["key"] = LETTERS if seen >> LATIN else NUMBER, key
+    if seen != 1 << LATIN:
+        if seen >> LATIN:
+            _unmask(letters, first, last, seen & 1 << LATIN != 0)
+        word["key"] = key_of(letters, first, last, SEED, False)
 
 
 @kernel

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ..base.text.word_kernel import hash_table
 from .lexicon import Lexicon, words_in
 from .speller import Speller, key
 from .spelling_kernel import NUMBER
 from .teachers import Teachers
-from .vocabulary_kernel import BASIC_ROWS, COMMON_ROWS, NUMBERS
+from .vocabulary_kernel import BASIC_ROWS, COMMON_ROWS, NUMBERS, spellings_of
 
 _MIN_COUNT = 4
 _OFTEN_MISSPELLED = (
@@ -49,7 +48,8 @@ class Vocabulary:
         self.keys += [0] * (BASIC_ROWS - len(self.keys)) + order[len(basic) :]
         self.rows = {each: row for row, each in enumerate(self.keys) if each}
         self.aliases = self._aliases([*sorted(lexicon.words_of(*_OFTEN_MISSPELLED)), *_ALSO_MISSPELLED])
-        self.table = hash_table(self.rows | self.aliases, slots_per_key=2)
+        spellings = self.rows | self.aliases
+        self.table = spellings_of(np.array([*spellings]), np.array([*spellings.values()]))
 
     def traits(self, lexicon: Lexicon, teachers: Teachers) -> np.ndarray:
         """For each row, its pretrained vector and its classes, scaled to count about equally."""

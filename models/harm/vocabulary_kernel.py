@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
-from ..base.compiled import kernel
-from ..base.text.word_kernel import SEED, bucket, combine, look_up, mix
+from ..base.compiled import also_in_kernels, kernel
+from ..base.native.memory import viewed
+from ..base.text.word_kernel import SEED, bucket, combine, look_up, mix, table_of
 from .spelling_kernel import LETTERS, MAX_LETTERS, MAX_WORDS, NUMBER, SPACED, STOP, WORD, key_of
 
 SQUEEZED = mix(SEED, 1)
@@ -26,6 +26,18 @@ _NO_WAY = 1 << 30
 _WORDS_OF_ONE_LETTER = (97, 105, 117)
 
 
+class Spellings(NamedTuple):
+    """`look_up` tables from a spelling to its row in the network."""
+
+    every: np.ndarray
+    basic: np.ndarray
+    """Those of the BASIC_ROWS alone. It is small enough to try many spellings in."""
+
+
+def spellings_of(keys: np.ndarray, rows: np.ndarray) -> Spellings:
+    return Spellings(table_of(keys, rows), table_of(keys[rows < BASIC_ROWS], rows[rows < BASIC_ROWS]))
+
+
 class Buffers(NamedTuple):
     letters: np.ndarray
     spelled: np.ndarray
@@ -38,14 +50,14 @@ _SIZES = (8 + MAX_WORDS * MAX_LETTERS // 2, MAX_WORDS * WORD.itemsize // 8, MAX_
 _SPELLED, _FOUND, _NUMBERS, BUFFERS_END = np.cumsum(_SIZES).tolist()
 
 
-@register_jitable
+@also_in_kernels
 def buffers_in(work: np.ndarray) -> Buffers:
     """They take up `work[:BUFFERS_END]`."""
     return Buffers(
-        work[:_SPELLED].view(np.int32),
-        work[_SPELLED:_FOUND].view(WORD),
-        work[_FOUND:_NUMBERS].view(WORD),
-        work[_NUMBERS:BUFFERS_END].view(np.int32),
+        viewed(work[:_SPELLED], np.int32),
+        viewed(work[_SPELLED:_FOUND], WORD),
+        viewed(work[_FOUND:_NUMBERS], WORD),
+        viewed(work[_NUMBERS:BUFFERS_END], np.int32),
     )
 
 
@@ -65,9 +77,10 @@ def letter_runs(letters: np.ndarray, first: int, last: int, out: np.ndarray) -> 
 
 @kernel
 def _row_of(rows: np.ndarray, letters: np.ndarray, word: Any) -> int:
+    """`word` comes with the row of its plain spelling."""
     if word["kind"] == NUMBER:
         return look_up(rows, NUMBERS[int(word["last"] - word["first"] > 1)])
-    row = look_up(rows, int(word["key"]))
+    row = np.int64(word["row"])
     if word["kind"] == LETTERS:
         if row == 0 or (word["stretched"] and row >= BASIC_ROWS):
             row = look_up(rows, key_of(letters, word["first"], word["last"], SQUEEZED, True)) or row
@@ -77,12 +90,14 @@ def _row_of(rows: np.ndarray, letters: np.ndarray, word: Any) -> int:
 
 
 @kernel
-def _part(rows: np.ndarray, buffers: Buffers, whole: Any, count: int) -> int:
+def _part(spellings: Spellings, buffers: Buffers, whole: Any, count: int) -> int:
     """Adds the fewest known words that spell `whole` to `found[:count]`. Returns the count, unchanged if none do."""
     letters, first, size = buffers.letters, int(whole["first"]), int(whole["last"] - whole["first"])
     spaced = whole["kind"] == SPACED
+    rows = spellings.every if spaced else spellings.basic
     cost, back = buffers.numbers[: size + 1], buffers.numbers[size + 1 :]
-    cost[0], cost[1:] = 0, _NO_WAY
+    for end in range(size + 1):
+        cost[end] = _NO_WAY if end else 0
     for start in range(size):
         key = SEED
         for end in range(start + 1, min(start + _LONGEST_PIECE, size) + 1 if cost[start] < _NO_WAY else 0):
@@ -91,7 +106,7 @@ def _part(rows: np.ndarray, buffers: Buffers, whole: Any, count: int) -> int:
             row = look_up(rows, key)
             if end - start == 1:
                 row = COMMON_ROWS - 1 if spaced else row * (letter in _WORDS_OF_ONE_LETTER)
-            if 0 < row < (COMMON_ROWS if spaced else BASIC_ROWS) and cost[start] + _PIECE_COST + row < cost[end]:
+            if 0 < row < COMMON_ROWS and cost[start] + _PIECE_COST + row < cost[end]:
                 cost[end], back[end] = cost[start] + _PIECE_COST + row, start
     pieces, end = 0, size
     while end > 0 and cost[size] < _NO_WAY:
@@ -105,13 +120,13 @@ def _part(rows: np.ndarray, buffers: Buffers, whole: Any, count: int) -> int:
         piece = buffers.found[index]
         piece["first"], piece["last"], piece["kind"] = first + back[end], first + end, LETTERS
         piece["key"] = key_of(letters, piece["first"], piece["last"], SEED, False)
-        piece["row"] = look_up(rows, int(piece["key"]))
+        piece["row"] = look_up(spellings.every, piece["key"])
         end = int(back[end])
     return count + pieces
 
 
 @kernel
-def _join(rows: np.ndarray, letters: np.ndarray, words: np.ndarray, index: int) -> int:
+def _join(basic: np.ndarray, letters: np.ndarray, words: np.ndarray, index: int) -> int:
     """Mends a basic word that starts at `index`, if spaces or marks broke it up. Returns its last piece's place."""
     word, pieces, joined = words[index], 1, index
     broken = not 0 < word["row"] < COMMON_ROWS
@@ -124,19 +139,23 @@ def _join(rows: np.ndarray, letters: np.ndarray, words: np.ndarray, index: int) 
         if piece["kind"] < LETTERS or pieces > _MOST_PIECES or not broken:
             break
         key = key_of(letters, word["first"], piece["last"], SEED, False)
-        row = look_up(rows, key)
-        if 0 < row < BASIC_ROWS:
+        row = look_up(basic, key)
+        if row:
             word["key"], word["row"], word["last"], word["end"] = key, row, piece["last"], piece["end"]
             joined = later
     return joined
 
 
 @kernel
-def find_words(rows: np.ndarray, buffers: Buffers, spelled: int) -> int:
+def find_words(spellings: Spellings, buffers: Buffers, spelled: int) -> int:
     """Turns `spelled[:spelled]` into `found`, each with its row. Returns their count."""
     letters, words = buffers.letters, buffers.spelled[:spelled]
+    # In a loop of their own, the look-ups wait for memory side by side.
     for word in words:
-        word["row"] = _row_of(rows, letters, word)
+        word["row"] = look_up(spellings.every, word["key"])
+    for word in words:
+        if (word["row"] == 0) | (word["stretched"] != 0) | (word["kind"] == NUMBER):
+            word["row"] = _row_of(spellings.every, letters, word)
     count = index = 0
     while index < spelled:
         word, parted = words[index], count
@@ -144,23 +163,13 @@ def find_words(rows: np.ndarray, buffers: Buffers, spelled: int) -> int:
             while index + 1 < spelled and words[index + 1]["kind"] == SPACED:
                 index += 1
             word["last"], word["end"], word["row"] = words[index]["last"], words[index]["end"], 0
-            parted = _part(rows, buffers, word, count)
+            parted = _part(spellings, buffers, word, count)
             word["last"] = min(word["last"], word["first"] + MAX_LETTERS)
         elif word["kind"] == LETTERS:
-            index = _join(rows, letters, words, index)
+            index = _join(spellings.basic, letters, words, index)
             if word["row"] == 0:
-                parted = _part(rows, buffers, word, count)
+                parted = _part(spellings, buffers, word, count)
         if parted == count:
             buffers.found[count] = word
         count, index = max(parted, count + 1), index + 1
     return count
-
-
-@kernel
-def index_rows(spellings: np.ndarray, rows: np.ndarray, table: np.ndarray) -> None:
-    """Fills an empty `look_up` table. There are too many spellings to do that in Python at each start."""
-    for index in range(len(spellings)):
-        slot = spellings[index] & (len(table) - 1)
-        while table[slot, 0]:
-            slot = (slot + 1) & (len(table) - 1)
-        table[slot, 0], table[slot, 1] = spellings[index], rows[index]

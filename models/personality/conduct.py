@@ -64,7 +64,7 @@ class Conduct(msgspec.Struct, omit_defaults=True):
         self.menu_spellings = {spelling.encode(): word for word in words for spelling in spellings(word)}
         self.parts = {player: part.strip().lower() for player, part in (event.parts or {}).items()}
 
-    def said(self, seats: np.ndarray, seat: int, event: events.Line) -> None:
+    def said(self, seat: int, event: events.Line, when: float) -> None:
         """Any dish that a guest names may be an order: what is put down and eaten settles whether it was."""
         words = event.text.lower().encode().translate(_TO_WORDS).split()
         known = self.menu_spellings or _FOOD_SPELLINGS
@@ -75,7 +75,7 @@ class Conduct(msgspec.Struct, omit_defaults=True):
             waiting = {order.word for order in self.orders if order.seat == seat}
             for word in wanted:
                 if word not in waiting:
-                    self.orders.append(_Order(word, seat, float(seats["last_turn_at"][seat])))
+                    self.orders.append(_Order(word, seat, when))
             del self.orders[:-_MAX_OPEN]
 
     def did(self, seats: np.ndarray, seat: int, event: events.Action, when: float) -> None:

@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.compiled import kernel
+from ..base.json_kernel import COLON, END_OBJECT, close, put, put_player, put_probability, put_text, texts
 from ..base.layout import Arrays
-from ..base.reading_kernel import rounded
+from ..base.native.memory import viewed
+from ..base.native.vectors import load, store, widened, zeros
+from ..base.reading_kernel import ACTION, END, MESSAGE
 from ..base.text.ngram_kernel import word_ngrams
 from ..base.text.token_kernel import NOBODY, SHOUTED
 from . import deed_kernel as deeds
-from .tone_kernel import UNIT, Tones, logistic, score_tones
+from .tone_kernel import TONE_NAMES, UNIT, Tones, logistic, score_tones
 
 RATINGS = ("good", "rude", "kind", "funny", "fast", "crazy")
 OUTPUTS = len(RATINGS)
@@ -44,7 +47,14 @@ SIGN_COUNT = len(SIGNS)
 
 _LINES, _NGRAMS, _RUDE, _KIND, _FUNNY, _CRAZY, _SHOUTS, _LAUGHS_WON = range(8)
 SEAT_FIELDS: list[tuple[Any, ...]] = [("talk", "<f4", (8,)), ("impression", "<f4", (COLUMNS,)), *deeds.SEAT_FIELDS]
+READING_FIELDS: list[tuple[Any, ...]] = [
+    *((tone, "<f8") for tone in TONE_NAMES),
+    ("impression", "<i4", (COLUMNS,)),
+    ("ngrams", "<i4"),
+    ("shouts", "?"),
+]
 
+_RATING_NAMES = texts(f'{"," if place else "{"}"{rating}":' for place, rating in enumerate(RATINGS))
 _TYPING_SECONDS_PER_BYTE = 0.15
 _FULL_ACQUAINTANCE = 300
 
@@ -58,41 +68,44 @@ class Weights(NamedTuple):
 
 
 @kernel
+def scan(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    if reading["scored"] == NOBODY:
+        return
+    reading["kind"], reading["funny"], reading["crazy"] = score_tones(weights.tones, text, line, work)
+    shouted = 0
+    for token in line:
+        shouted += token["case"] == SHOUTED
+    reading["shouts"] = shouted >= 2 and 2 * shouted >= len(line)
+    rows, totals = viewed(work, np.int32), zeros(COLUMNS, np.int32)
+    reading["ngrams"] = count = word_ngrams(line, WORD_BITS, rows, 0)
+    for row in rows[:count]:
+        totals += widened(load(weights.words, (row, 0), COLUMNS), np.int32)
+    store(reading["impression"][:], 0, totals)
+
+
+@kernel
 def read_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
     seats, speaker, when = game.seats, reading["scored"], reading["when"]
     if speaker == NOBODY:
         return
-    rude = reading["rude"]
-    kind, funny, crazy = score_tones(weights.tones, text, line, work)
+    reading["wanted"] |= game.room[0]["restaurant"]
     before = deeds.take_turn(seats, speaker, when, deeds.USUAL_REPLY_SECONDS + _TYPING_SECONDS_PER_BYTE * len(text))
     if len(line) == 0:
         return
     # Squares let one clear line count for more than many faint ones. Kind words in a rude line are sarcasm.
-    talk = seats[speaker]["talk"]
+    talk, rude, funny, crazy = seats[speaker]["talk"], reading["rude"], reading["funny"], reading["crazy"]
+    kind = reading["kind"] * (1 - rude)
     talk[_LINES] += 1
-    talk[_RUDE] += rude**2
-    talk[_KIND] += (kind * (1 - rude)) ** 2
-    talk[_FUNNY] += funny**2
-    talk[_CRAZY] += crazy**2
+    talk[_RUDE] += rude * rude
+    talk[_KIND] += kind * kind
+    talk[_FUNNY] += funny * funny
+    talk[_CRAZY] += crazy * crazy
     if before != speaker:
-        seats[before]["talk"][_LAUGHS_WON] += funny**2
-    shouted = 0
-    for index in range(len(line)):
-        shouted += line[index]["case"] == SHOUTED
-    talk[_SHOUTS] += shouted >= 2 and 2 * shouted >= len(line)
-
-    rows = work.view(np.int32)
-    count = word_ngrams(line, WORD_BITS, rows, 0)
-    talk[_NGRAMS] += count
-    impression = seats[speaker]["impression"]
-    totals = rows[count : count + COLUMNS]
-    totals[:] = 0
-    for index in range(count):
-        row = np.uint32(rows[index])
-        for column in range(COLUMNS):
-            totals[column] += weights.words[row, column]
+        seats[before]["talk"][_LAUGHS_WON] += funny * funny
+    talk[_SHOUTS] += reading["shouts"]
+    talk[_NGRAMS] += reading["ngrams"]
     for column in range(HEARD + 1):
-        impression[column] += totals[column]
+        seats[speaker]["impression"][column] += reading["impression"][column]
 
 
 @kernel
@@ -155,18 +168,28 @@ def _some(count: float) -> float:
 
 
 @kernel
-def rate_seat(
-    sign_weights: np.ndarray, seats: np.ndarray, room: np.ndarray, seat: int, work: np.ndarray
-) -> tuple[float, float, float, float, float, float]:
-    """The player's RATINGS, to six decimals."""
-    signs, rated = work[:SIGN_COUNT], work[SIGN_COUNT:]
+def _write_ratings(weights: Weights, game: Arrays, seat: int, out: np.ndarray, at: int, signs: np.ndarray) -> int:
+    seats, room = game.seats, game.room
     read_signs(seats, room, seat, signs)
     share = word_share(seats, seat) * UNIT
     for rating in range(OUTPUTS):
         log_odds = seats[seat]["impression"][rating] * share
         for sign in range(SIGN_COUNT):
-            log_odds += sign_weights[rating, sign] * signs[sign]
+            log_odds += weights.signs[rating, sign] * signs[sign]
         for other in range(len(seats) if rating == 0 else 0):
             log_odds += seats[other]["impression"][HEARD] * partner_share(seats, room, seat, other) * UNIT
-        rated[rating] = rounded(logistic(log_odds))
-    return rated[0], rated[1], rated[2], rated[3], rated[4], rated[5]
+        at = put_probability(out, put_text(out, at, _RATING_NAMES, rating), logistic(log_odds))
+    return put(out, at, b"},")
+
+
+@kernel
+def write(weights: Weights, game: Arrays, reading: Any, out: np.ndarray, at: int, work: np.ndarray) -> int:
+    """Everyone's at the end, and in a restaurant that of whoever speaks or acts."""
+    everyone, own = reading["type"] == END, reading["type"] == MESSAGE or reading["type"] == ACTION
+    if not (everyone or (own and game.room[0]["restaurant"] and reading["speaker"] != NOBODY)):
+        return at
+    at = put(out, at, b',"personality":{')
+    for seat in range(len(game.seats)):
+        if not game.seats[seat]["outsider"] if everyone else seat == reading["speaker"]:
+            at = _write_ratings(weights, game, seat, out, put_player(out, at, game, seat, COLON), work)
+    return close(out, at, END_OBJECT)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.features import Axis, aligned, feature_names
 from ..base.model import Model, ModelError, pack_arrays
+from ..base.text.word_kernel import entries_of, table_of
 from .kernel import COLUMNS, OUTPUTS, SIGN_COUNT, SIGNS, WORD_BITS, Weights
 from .tone_kernel import LETTER_BITS, TONE_NAMES, TONES, UNIT, Tones
 
@@ -46,6 +47,8 @@ def quantised(weights: np.ndarray) -> np.ndarray:
 
 
 def pack(weights: Tones | RatingWeights) -> bytes:
+    if isinstance(weights, Tones):
+        weights = weights._replace(rows=entries_of(weights.rows))
     return pack_arrays(format=_FORMAT, **weights._asdict(), **feature_names(FEATURES))
 
 
@@ -78,9 +81,9 @@ def _read_tones(model: Model) -> Tones:
             base=("f8", TONES, 2),
         )
     )
-    if len(tones.rows).bit_count() != 1 or tones.rows[:, 0].all() or tones.rows[:, 1].max() >= len(tones.weights):
+    if tones.rows[:, 1].max(initial=0) >= len(tones.weights):
         raise ModelError(f"the model's part {TONE_PART} is damaged: its rows do not fit its weights")
-    return tones
+    return tones._replace(rows=table_of(*tones.rows[tones.rows[:, 0] != 0].T))
 
 
 def _read(model: Model, name: str, **expected: tuple) -> list[np.ndarray]:

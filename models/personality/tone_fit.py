@@ -146,4 +146,4 @@ def _letters(words: list[tuple[bytes, Any]]) -> Any:
 
 
 def _row_table(keys: list[int]) -> np.ndarray:
-    return hash_table({key: row for row, key in enumerate(keys[1:], 1)}, slots_per_key=2)
+    return hash_table({key: row for row, key in enumerate(keys[1:], 1)})

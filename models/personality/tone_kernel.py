@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.compiled import kernel
+from ..base.native.memory import viewed
 from ..base.text.ngram_kernel import letter_ngrams
 from ..base.text.token_kernel import LOWERED, WORD
 from ..base.text.word_kernel import combine, look_up
@@ -49,7 +50,7 @@ def length_term(tokens: int) -> float:
 @kernel
 def spell(text: bytes, start: int, end: int, runs: np.ndarray) -> int:
     """Fills `runs` with the rows of a word's letters, read without its stretching. Returns their count."""
-    plain: Any = runs[MAX_LETTER_NGRAMS:].view(np.uint8)
+    plain: Any = viewed(runs[MAX_LETTER_NGRAMS:], np.uint8)
     size = 0
     while start < end and size < _MAX_LETTERS:
         letter, repeats = LOWERED[text[start]], 1
@@ -89,7 +90,7 @@ def score_tones(tones: Tones, text: bytes, line: np.ndarray, work: np.ndarray) -
         after = look_up(tones.rows, combine(token["word"], following))
         kind = funny = crazy = 0
         if word == 0 and token["kind"] == WORD:
-            kind, funny, crazy = _spelled(tones, text, token["start"], token["end"], work.view(np.int32))
+            kind, funny, crazy = _spelled(tones, text, token["start"], token["end"], viewed(work, np.int32))
         kindest = max(kindest, kind + weights[word, KIND] + weights[before, KIND] + weights[after, KIND])
         funniest = max(funniest, funny + weights[word, FUNNY] + weights[before, FUNNY] + weights[after, FUNNY])
         craziest = max(craziest, crazy + weights[word, CRAZY] + weights[before, CRAZY] + weights[after, CRAZY])

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from itertools import repeat
 from math import inf
 from typing import NamedTuple, Protocol
 
@@ -58,7 +57,7 @@ class Replayer:
         if self._clock >= self._tidy_at_clock or len(self.analyzer.games) >= self._tidy_at_games:
             self._tidy()
         self._clock += len(events)
-        return list(map(self.analyzer.process, events, repeat(self._clock)))
+        return self.analyzer.process_all(events, self._clock)
 
     def all_private(self) -> list[str]:
         games = self.analyzer.games

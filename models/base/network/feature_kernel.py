@@ -8,7 +8,7 @@ import numpy as np
 
 from ..compiled import kernel
 from ..text.name_kernel import NAME
-from ..text.token_kernel import BREAK, LOWERED, MARK, WORD
+from ..text.token_kernel import BREAK, MARK, WORD
 from ..text.word_kernel import combine
 
 SLOTS = 8
@@ -21,11 +21,8 @@ SHOWS_WORD = ((0, 0), (1, 1), (2, 2), (-1, 3), (0, 4), (1, 4), (0, 5), (1, 5), (
 """The features that a word is part of, as (tokens after it, slot)."""
 
 _EDGE = 1
-_MAX_LETTERS = 12
 _STOPS = np.zeros(256, np.uint8)
 _STOPS[list(b".!?\n")] = 1, 2, 3, 1
-_CONSONANT_BITS = np.zeros(256, np.uint32)
-_CONSONANT_BITS[list(b"bcdfghjklmnpqrstvwxyz")] = 1 << np.arange(21)
 
 
 @kernel
@@ -46,15 +43,6 @@ def _stop(text: bytes, line: np.ndarray, index: int) -> int:
 
 
 @kernel
-def _skeleton(text: bytes, start: int, end: int) -> int:
-    """A word's first letter and its set of consonants, which most typos leave as they are."""
-    consonants = 0
-    for position in range(start, min(end, start + _MAX_LETTERS)):
-        consonants |= int(_CONSONANT_BITS[LOWERED[text[np.uint32(position)]]])
-    return consonants << 8 | int(LOWERED[text[start]])
-
-
-@kernel
 def _describe(text: bytes, line: np.ndarray, first: int, stop: int, out: np.ndarray, count: int) -> int:
     before = previous = _EDGE
     place = sentence_end = ending = 0
@@ -67,9 +55,7 @@ def _describe(text: bytes, line: np.ndarray, first: int, stop: int, out: np.ndar
                 sentence_end += 1
             # One trailing token, often an emoji or a name, does not count as another sentence.
             ending = _stop(text, line, sentence_end) * 4 + (index == 0) * 2 + (sentence_end >= len(line) - 2)
-        skeleton = int(token["kind"])
-        if token["kind"] == WORD and word != NAME:
-            skeleton = _skeleton(text, token["start"], token["end"])
+        skeleton = token["skeleton"] if (token["kind"] == WORD) & (word != NAME) else token["kind"]
         slots = out[count:]
         slots[0] = combine(0, word)
         slots[1] = combine(1, previous)

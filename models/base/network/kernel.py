@@ -10,14 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import kernel
+from ..native.memory import viewed
+from ..native.vectors import Vector, load, maximum, store, total, widened, zeros
 from ..text.word_kernel import bucket
 from .feature_kernel import MAX_FEATURES, SLOTS, describe
-from .vector_kernel import LANES, dot, pool_token
 
+LANES = 32
+"""A network is a multiple of this wide."""
 MAX_WIDTH = 128
 MAX_HEAD = 255
 """The largest weight of the last layer, so that its sums fit 32 bits."""
-FEATURES, _FOUND, _POOLED = (64 + part * MAX_FEATURES for part in range(3))
+_FOUND, _POOLED = MAX_FEATURES, 2 * MAX_FEATURES
 
 
 class Network(NamedTuple):
@@ -47,35 +50,52 @@ def sum_share(tokens: int) -> float:
 
 
 @kernel
-def score(network: Network, features: np.ndarray, work: np.ndarray) -> None:
-    """Puts the scores of a line with these features at the start of `work`."""
-    width, outputs = network.rows.shape[1], len(network.head)
-    found = work[_FOUND:].view(np.uint32)[: len(features)]
-    pooled = work[_POOLED:].view(np.uint16)
-    _find_rows(network.checks, features, found)
-    peaks, sums = pooled[:width], pooled[width : 2 * width]
-    for lane in range(2 * width):
-        pooled[lane] = 0
-    for first in range(0, len(features), SLOTS):
-        for lane in range(0, width, LANES):
-            pool_token(network.rows, found, first, lane, peaks, sums)
-    share = sum_share(len(features) // SLOTS)
-    for output in range(outputs):
-        of_peaks = of_sums = 0
-        for lane in range(0, width, LANES):
-            of_peaks += dot(network.head, 2 * output * width + lane, peaks, lane)
-            of_sums += dot(network.head, (2 * output + 1) * width + lane, sums, lane)
-        total = of_peaks + share * of_sums
-        work[output] = network.bias[output] + network.bias[outputs] * total
+def _pool(rows: np.ndarray, found: np.ndarray, pooled: np.ndarray) -> None:
+    """Fills `pooled` with each lane's largest value, and then with each lane's sum."""
+    width = rows.shape[1]
+    for lane in range(0, width, LANES):
+        peaks = sums = zeros(LANES, np.int16)
+        for first in range(0, len(found), SLOTS):
+            token = _row_pair(rows, found, first, lane) + _row_pair(rows, found, first + 2, lane)
+            token = maximum(token + _row_pair(rows, found, first + 4, lane) + _row_pair(rows, found, first + 6, lane), 0)
+            peaks, sums = maximum(peaks, token), sums + token
+        store(pooled, lane, peaks)
+        store(pooled, width + lane, sums)
 
 
 @kernel
-def run(network: Network, text: bytes, line: np.ndarray, work: np.ndarray) -> int:
-    """Puts the line's scores at the start of `work` and its features at FEATURES. Returns the count of features."""
-    features = work[FEATURES:].view(np.uint32)
-    count = describe(text, line, features)
-    score(network, features[:count], work)
-    return count
+def _row_pair(rows: np.ndarray, found: np.ndarray, first: int, lane: int) -> Vector:
+    one, other = load(rows, (found[first], lane), LANES), load(rows, (found[first + 1], lane), LANES)
+    return widened(one, np.int16) + widened(other, np.int16)
+
+
+@kernel
+def _dot(weights: np.ndarray, pooled: np.ndarray, first: int, end: int) -> int:
+    result = 0
+    for lane in range(first, end, LANES):
+        result += total(widened(load(weights, lane, LANES), np.int32) * widened(load(pooled, lane, LANES), np.int32))
+    return result
+
+
+@kernel
+def score(network: Network, features: np.ndarray, scores: np.ndarray, work: np.ndarray) -> None:
+    """Fills `scores` for a line with these features."""
+    head, bias, width = network.head, network.bias, network.rows.shape[1]
+    found = viewed(work[_FOUND:], np.uint32)[: len(features)]
+    _find_rows(network.checks, features, found)
+    _pool(network.rows, found, viewed(work[_POOLED:], np.int16))
+    # A sum may have passed 2**15, but never 2**16.
+    pooled, share = viewed(work[_POOLED:], np.uint16), sum_share(len(features) // SLOTS)
+    for output in range(len(head)):
+        steps = _dot(head[output], pooled, 0, width) + share * _dot(head[output], pooled, width, 2 * width)
+        scores[output] = bias[output] + bias[len(head)] * steps
+
+
+@kernel
+def features_in(work: np.ndarray, text: bytes, line: np.ndarray) -> np.ndarray:
+    """The line's features, in a part of `work` that `score` leaves alone."""
+    features = viewed(work, np.uint32)
+    return features[: describe(text, line, features)]
 
 
 @kernel

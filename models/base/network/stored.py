@@ -3,12 +3,11 @@
 import numpy as np
 
 from ..model import ModelError
+from ..native.memory import aligned_copy
 from .feature_kernel import SLOTS
-from .kernel import MAX_WIDTH, Network
-from .vector_kernel import LANES
+from .kernel import LANES, MAX_WIDTH, Network
 
 NETWORK_FORMAT = 1
-_CACHE_LINE = 64
 
 
 def network_arrays(network: Network) -> dict[str, np.ndarray]:
@@ -37,13 +36,5 @@ def read_network(
     for name, (shape, kind) in expected.items():
         if name not in arrays or arrays[name].shape != shape or arrays[name].dtype != kind:
             raise ModelError(f"the model's part {part} is damaged: `{name}` is missing or has the wrong shape")
-    network = Network(arrays["checks"], _aligned(arrays["rows"]), arrays["head"], arrays["bias"])
+    network = Network(arrays["checks"], aligned_copy(arrays["rows"]), arrays["head"], arrays["bias"])
     return network, [arrays[name] for name in others]
-
-
-def _aligned(rows: np.ndarray) -> np.ndarray:
-    """A copy in which no row straddles two cache lines."""
-    space = np.empty(rows.size + _CACHE_LINE, np.int8)
-    copy = space[-space.ctypes.data % _CACHE_LINE :][: rows.size].reshape(rows.shape)
-    copy[:] = rows
-    return copy

@@ -31,8 +31,7 @@ def scores_of(network: Network, lines: Sequence[np.ndarray]) -> np.ndarray:
     """A row of scores for each line's features, as the serving kernel computes them."""
     scores = np.empty((len(lines), len(network.head)))
     for features, out in zip(lines, scores, strict=True):
-        score(network, features, scratch.work)
-        out[:] = scratch.work[: len(out)]
+        score(network, features, out, scratch.work)
     return scores
 
 

@@ -18,7 +18,7 @@ _EDGE = 32
 def word_ngrams(line: np.ndarray, bits: int, out: np.ndarray, count: int) -> int:
     """Appends the rows, below 2**bits, of each word and each pair of words to `out[:count]`. Returns the new count.
 
-    `out` holds integers: `work.view(np.int32)` will do. The line's two edges count as words in pairs.
+    The line's two edges count as words in pairs.
     """
     previous = 0
     for index in range(min(len(line), MAX_WORDS)):

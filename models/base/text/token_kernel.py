@@ -1,5 +1,7 @@
 """Splits a line into tokens."""
 
+from typing import Any
+
 import numpy as np
 
 from ..compiled import kernel
@@ -10,9 +12,10 @@ TOKEN = np.dtype(
         ("word", "i8"),  # its hash; a player's name has the hash NAME, so that no weight belongs to a person
         ("start", "i4"),  # byte offsets in the prepared text
         ("end", "i4"),
-        ("seat", "i4"),  # the player it names, or NOBODY
-        ("kind", "i2"),
-        ("case", "i2"),
+        ("skeleton", "u4"),  # a word's first letter and its set of consonants, which most typos leave as they are
+        ("seat", "i2"),  # the player it names, or NOBODY
+        ("kind", "u1"),
+        ("case", "u1"),
     ]
 )
 MAX_TOKENS = 1 << 18
@@ -21,6 +24,7 @@ SPACE, WORD, NUMBER, MARK, EMOJI, BREAK = range(6)
 LOWER, CAPITALISED, SHOUTED = range(3)
 
 _APOSTROPHE, _HYPHEN = b"'-"
+_SKELETON_BYTES = 12
 
 
 def _byte_kinds() -> np.ndarray:
@@ -34,18 +38,24 @@ def _byte_kinds() -> np.ndarray:
 
 KINDS = _byte_kinds()
 LOWERED = np.frombuffer(bytes(range(256)).lower(), np.uint8).copy()
+_CONSONANT_BITS = np.zeros(256, np.uint32)
+_CONSONANT_BITS[list(b"bcdfghjklmnpqrstvwxyz")] = 1 << np.arange(8, 29)
+
+
+@kernel
+def _hash_byte(state: int, latest: int, byte: int) -> tuple[int, int]:
+    """Adds a lower-case byte to a hash, unless it stretches a word. `latest` holds the two bytes before."""
+    stretches = (latest == byte * 0x101) & (KINDS[byte] != NUMBER)
+    return state if stretches else mix(state, byte), (latest & 0xFF) << 8 | byte
 
 
 @kernel
 def extend_hash(state: int, text: bytes, start: int, end: int) -> int:
     """Continues a hash over a token's bytes, as `word_hash` does."""
-    last, before_last = 0, 0
+    latest = 0
     for position in range(start, end):
-        byte = int(LOWERED[text[position]])
-        if byte != _APOSTROPHE:
-            if byte != last or byte != before_last or KINDS[byte] == NUMBER:
-                state = mix(state, byte)
-            last, before_last = byte, last
+        if text[position] != _APOSTROPHE:
+            state, latest = _hash_byte(state, latest, LOWERED[text[position]])
     return state
 
 
@@ -59,21 +69,26 @@ def _unspaced(text: bytes, position: int) -> bool:
 
 
 @kernel
-def _word_end(text: bytes, position: int) -> tuple[int, int, int]:
-    """Where the word at `position` ends, and how many capitals and digits it has."""
-    capitals = digits = 0
+def _read_word(text: bytes, start: int, token: Any) -> int:
+    """Describes the word or number at `start` in one pass, and returns where it ends."""
+    position, state = start, SEED
+    latest = capitals = digits = consonants = 0
     while position < len(text):
         byte = text[position]
-        if _unspaced(text, position):
-            break
-        if KINDS[byte] == WORD:
-            capitals += byte != LOWERED[byte]
-        elif KINDS[byte] == NUMBER:
-            digits += 1
+        kind, lower = KINDS[byte], LOWERED[byte]
+        if WORD <= kind <= NUMBER and not _unspaced(text, position):
+            state, latest = _hash_byte(state, latest, lower)
+            capitals += byte != lower
+            digits += kind == NUMBER
+            consonants |= _CONSONANT_BITS[lower] * np.int64(position < start + _SKELETON_BYTES)
         elif not (byte == _APOSTROPHE and position + 1 < len(text) and KINDS[text[position + 1]] == WORD):
             break
         position += 1
-    return position, capitals, digits
+    shouted = (capitals > 1) & (capitals >= position - start - digits - 1)
+    token["word"], token["skeleton"] = state, consonants | LOWERED[text[start]]
+    token["kind"] = NUMBER if digits == position - start else WORD
+    token["case"] = SHOUTED if shouted else min(capitals, CAPITALISED)
+    return position
 
 
 @kernel
@@ -85,29 +100,24 @@ def split(text: bytes, tokens: np.ndarray) -> int:
     count = position = 0
     while position < len(text) and count < len(tokens):
         start, byte = position, text[position]
-        kind, case = int(KINDS[byte]), LOWER
+        kind = np.int64(KINDS[byte])
         position += 1
         if kind == SPACE or (byte == _HYPHEN and count > 0 and tokens[count - 1]["end"] == start):
             continue
-        if _unspaced(text, start):
-            position = start + 3
-            kind = MARK if byte == 0xE3 and text[start + 1] == 0x80 else WORD
-        elif kind in (WORD, NUMBER):
-            position, capitals, digits = _word_end(text, start)
-            kind = NUMBER if digits == position - start else WORD
-            if capitals > 0:
-                case = SHOUTED if capitals > 1 and capitals >= position - start - digits - 1 else CAPITALISED
-        elif kind == EMOJI:
-            position = min(len(text), start + (4 if byte == 0xF0 else 3))
-        else:
-            while position < len(text) and text[position] == byte:
-                position += 1
         token = tokens[count]
-        token["word"] = extend_hash(SEED, text, start, start + 1 if kind == BREAK else position)
-        token["start"] = start
-        token["end"] = position
-        token["seat"] = NOBODY
-        token["kind"] = kind
-        token["case"] = case
+        if kind <= NUMBER and not _unspaced(text, start):
+            position = _read_word(text, start, token)
+        else:
+            if kind == WORD:
+                position = start + 3
+                kind = MARK if byte == 0xE3 and text[start + 1] == 0x80 else WORD
+            elif kind == EMOJI:
+                position = min(len(text), start + (4 if byte == 0xF0 else 3))
+            else:
+                while position < len(text) and text[position] == byte:
+                    position += 1
+            token["word"] = extend_hash(SEED, text, start, start + 1 if kind == BREAK else position)
+            token["skeleton"], token["kind"], token["case"] = byte, kind, LOWER
+        token["start"], token["end"], token["seat"] = start, position, NOBODY
         count += 1
     return count

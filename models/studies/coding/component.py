@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Self
 
-from ....schemas.events import Line
-from ....schemas.predictions import Analysis
+from ....schemas.events import Line, Message
+from ....schemas.predictions import Outputs
 from ...base.component import Component
 from ...base.model import Model
 from ...base.table import GameTable
@@ -22,6 +22,6 @@ class Codes(Component[dict[str, Callable[[str], str]]]):
 
         return cls({name: Coder.from_files(model.folder(f"{cls.name}/{name}")).code for name in names})
 
-    def after_line(self, table: GameTable, line: Line, reading: Any, analysis: Analysis) -> None:
-        if not reading.edit:
-            analysis.codes = {name: code(line.text) for name, code in self.weights.items()}
+    def after_line(self, table: GameTable, line: Line, reading: Any, outputs: Outputs) -> None:
+        if type(line) is Message:
+            outputs.codes = {name: code(line.text) for name, code in self.weights.items()}

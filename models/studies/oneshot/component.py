@@ -1,13 +1,13 @@
 """The model of profiles."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ....schemas.events import Profile
-from ....schemas.predictions import Analysis
+from ....schemas.predictions import Outputs
 from ...base.component import Component
 from ...base.model import Model
-from ...base.table import GameTable, Happening
+from ...base.table import GameTable
 
 if TYPE_CHECKING:
     from .profiler import Profiler
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 class Profiles(Component[dict[str, bytes]]):
     name = "profile"
     outputs = ("traits", "choices")
+    observes = (Profile,)
 
     @classmethod
     def load(cls, model: Model) -> Self:
@@ -28,6 +29,5 @@ class Profiles(Component[dict[str, bytes]]):
 
         return Profiler.from_files(self.weights)
 
-    def observe(self, table: GameTable, happening: Happening, analysis: Analysis) -> None:
-        if type(happening.event) is Profile:
-            analysis.traits, analysis.choices = self.profiler.predict(happening.event.text)
+    def observe(self, table: GameTable, event: Profile, reading: Any, outputs: Outputs) -> None:
+        outputs.traits, outputs.choices = self.profiler.predict(event.text)
