@@ -9,6 +9,7 @@ gives all ones or zero. `len` works too.
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -26,8 +27,16 @@ class _Vector(types.Type):
 
 @register_model(_Vector)
 class _Model(models.PrimitiveModel):
+    """LLVM keeps a vector in registers only if its length is a power of two, so any other is a row of such pieces."""
+
     def __init__(self, manager: Any, vector: Any) -> None:
-        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.lanes))
+        piece = ir.VectorType(manager.lookup(vector.dtype).get_value_type(), vector.lanes & -vector.lanes)
+        super().__init__(manager, vector, ir.ArrayType(piece, vector.lanes // piece.count))
+
+
+def _piecewise(builder: Any, operate: Callable[..., Any], *vectors: Any) -> Any:
+    pieces = zip(*(cgutils.unpack_tuple(builder, vector) for vector in vectors), strict=True)
+    return cgutils.pack_array(builder, [operate(*each) for each in pieces])
 
 
 def _in_kernels(typer: Callable[..., Any]) -> Any:
@@ -48,9 +57,10 @@ def _pointer(context: Any, builder: Any, kinds: Any, values: Any, vector: _Vecto
 def _spread(context: Any, builder: Any, value: Any, kind: Any, vector: _Vector) -> Any:
     if isinstance(kind, _Vector):
         return value
-    blank, number = ir.Constant(context.get_value_type(vector), None), context.cast(builder, value, kind, vector.dtype)
-    first = builder.insert_element(blank, number, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(cgutils.int32_t, vector.lanes), None))
+    whole, number = context.get_value_type(vector), context.cast(builder, value, kind, vector.dtype)
+    blank, firsts = ir.Constant(whole.element, None), ir.VectorType(cgutils.int32_t, whole.element.count)(None)
+    piece = builder.shuffle_vector(builder.insert_element(blank, number, cgutils.int32_t(0)), blank, firsts)
+    return cgutils.pack_array(builder, [piece] * whole.count)
 
 
 @_in_kernels
@@ -88,7 +98,7 @@ def widened(typing: Any, integers: Any, dtype: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         widen = getattr(builder, signed if integers.dtype.signed else unsigned)
-        return widen(values[0], context.get_value_type(vector))
+        return _piecewise(builder, lambda piece: widen(piece, context.get_value_type(vector).element), values[0])
 
     return vector(integers, dtype), emit
 
@@ -98,9 +108,9 @@ def maximum(typing: Any, vector: Any, other: Any) -> Any:
     """Lane by lane, of floats or signed integers."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, second = values[0], _spread(context, builder, values[1], other, vector)
+        others = _spread(context, builder, values[1], other, vector)
         compare = builder.fcmp_ordered if isinstance(vector.dtype, types.Float) else builder.icmp_signed
-        return builder.select(compare(">", second, first), second, first)
+        return _piecewise(builder, lambda a, b: builder.select(compare(">", b, a), b, a), values[0], others)
 
     return vector(vector, other), emit
 
@@ -115,8 +125,9 @@ def _across_lanes(operation: str) -> Any:
     def typer(typing: Any, integers: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             name = f"llvm.vector.reduce.{operation}.v{integers.lanes}i{integers.dtype.bitwidth}"
-            kind = ir.FunctionType(values[0].type.element, [values[0].type])
-            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+            (piece,) = cgutils.unpack_tuple(builder, values[0])
+            kind = ir.FunctionType(piece.type.element, [piece.type])
+            return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [piece])
 
         return integers.dtype(integers), emit
 
@@ -124,9 +135,9 @@ def _across_lanes(operation: str) -> Any:
 
 
 total = _across_lanes("add")
-"""Of a vector of integers."""
+"""Of a vector of integers, whose length is a power of two."""
 largest = _across_lanes("umax")
-"""Of a vector of unsigned integers."""
+"""The same, of unsigned integers."""
 
 
 def _define(operators: list[Any], on_integers: Callable[..., Any], on_floats: Callable[..., Any] | None = None) -> None:
@@ -136,7 +147,8 @@ def _define(operators: list[Any], on_integers: Callable[..., Any], on_floats: Ca
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector, other = signature.args
         operate = on_floats if on_floats and isinstance(vector.dtype, types.Float) else on_integers
-        return operate(builder, values[0], _spread(context, builder, values[1], other, vector))
+        others = _spread(context, builder, values[1], other, vector)
+        return _piecewise(builder, partial(operate, builder), values[0], others)
 
     for each in operators:
         type_callable(each)(lambda context: typer)
