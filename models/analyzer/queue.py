@@ -128,7 +128,7 @@ class Queue:
                             raise
                         on_failure(event, error)
                 continue
-            analyses += bytes(out[: cursor.written]).splitlines()
+            analyses += bytes(out[: cursor.written]).split(b"\n")[:-1]
             if len(analyses) == len(self._events):
                 break
             cursor.written = 0

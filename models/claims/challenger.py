@@ -8,7 +8,8 @@ import numpy as np
 from ...schemas.events import GameEnd
 from ..base.challenger import Example, Refit
 from ..base.history import History, Rerunner
-from .rates import CELLS, SETTINGS, TEAM_OF_SPEAKER, TEAMS, Counts, Rates, as_parts, stored_counts
+from .odds_kernel import TEAM_OF_SPEAKER, Rates
+from .rates import CELLS, SETTINGS, TEAMS, Counts, as_parts, rates_of, stored_counts
 from .rates_fit import added, counted, inherited
 
 _FOLDS = 5
@@ -37,7 +38,7 @@ class Refitter:
         setting, row = game
         if not Counts.of(row).claims.any():
             return "it had no role claims"
-        loss, _, accuracy = _marks(Rates.of(stored_counts(self._serving.model)[setting]), row)
+        loss, _, accuracy = _marks(rates_of(stored_counts(self._serving.model)[setting]), row)
         counts = {name: count for name, count in zip(CELLS, row.tolist(), strict=True) if count}
         return Example(msgspec.msgpack.encode(_Stored(SETTINGS[setting], counts)), loss, accuracy)
 
@@ -48,7 +49,7 @@ class Refitter:
         ]
         folds = [
             list(
-                map(Rates.of, added(self._prior, (game for place, game in enumerate(games) if place % _FOLDS != fold)))
+                map(rates_of, added(self._prior, (game for place, game in enumerate(games) if place % _FOLDS != fold)))
             )
             for fold in range(_FOLDS)
         ]
@@ -65,9 +66,8 @@ def _marks(rates: Rates, row: np.ndarray) -> tuple[float, float, float]:
     """
     counts = Counts.of(row)
     shares = (counts.players + 0.01) / (counts.players + 0.01).sum()
-    says_wolf = np.array(rates.says_wolf)
     # Both of these have a row for each thing that can be said, and a column for each team.
-    likelihoods = np.vstack([np.array(rates.claims) @ _TO_TEAMS, 1 - says_wolf, says_wolf])
+    likelihoods = np.vstack([rates.claims @ _TO_TEAMS, 1 - rates.says_wolf, rates.says_wolf])
     seen = np.vstack([counts.claims @ _TO_TEAMS, counts.results[..., 0], counts.results[..., 1]])
     guesses = likelihoods * shares / (likelihoods @ shares)[:, None]
     weights = seen / seen.sum()

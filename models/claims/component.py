@@ -1,6 +1,6 @@
 """The model of claims: what players say of themselves and of each other, and what follows from it."""
 
-from itertools import takewhile
+from collections.abc import Sequence
 from typing import Any, Self
 
 import msgspec
@@ -11,6 +11,7 @@ from ...schemas.roles import TOWN, Role
 from ..base.component import Component
 from ..base.features import Axis, aligned
 from ..base.model import Model
+from ..base.native.memory import Pinned
 from ..base.network.stored import read_network
 from ..base.table import GameTable
 from ..base.text.token_kernel import NOBODY
@@ -19,9 +20,11 @@ from .contradictions import Clash, exposed_by
 from .grammar import grammar, setup_words
 from .kernel import READING_FIELDS, ROOM_FIELDS, SEAT_FIELDS, Weights
 from .moves_kernel import CLASSES, CUE_COUNT, CUE_VALUES, CUES
-from .rates import SETTINGS, TEAMS, Rates, setting_of, stored_counts
+from .odds_kernel import Rates
+from .rates import SETTINGS, TEAMS, rates_of, setting_of, stored_counts
 from .reading_kernel import ANY_ROLE, NO_ROLE, TEAM_ALONE
-from .reasoning import claim_odds
+from .reasoning import weigh
+from .survey import Survey
 from .testimony import Testimonies, Testimony
 
 NETWORK_PART = "moves.npz"
@@ -44,7 +47,7 @@ class Claims(Component[Weights]):
 
     def __init__(self, weights: Weights, rates: list[Rates]) -> None:
         super().__init__(weights)
-        self.rates = rates
+        self._rates = list(map(Pinned, rates))
         """By setting."""
 
     @classmethod
@@ -52,7 +55,7 @@ class Claims(Component[Weights]):
         stored = aligned(model.arrays(NETWORK_PART), NETWORK_PART, cls.features)
         shapes = {"cues": (CUE_COUNT, CUE_VALUES, CLASSES), "thresholds": (2,)}
         network, arrays = read_network(stored, NETWORK_PART, CLASSES, **shapes)
-        return cls(Weights(grammar(), network, *arrays), list(map(Rates.of, stored_counts(model))))
+        return cls(Weights(grammar(), network, *arrays), list(map(rates_of, stored_counts(model))))
 
     @classmethod
     def owns(cls, part: str) -> bool:
@@ -65,7 +68,7 @@ class Claims(Component[Weights]):
     def _hear(self, table: GameTable, reading: Any, outputs: Outputs) -> None:
         testimonies: Testimonies = table.notes[self.name]
         role = testimonies.roles.all[reading.claimed] if reading.claimed >= 0 else None
-        results = dict.fromkeys(_seats(reading.found_wolf), True) | dict.fromkeys(_seats(reading.found_village), False)
+        results = _results(reading)
         outputs.claimed_role = role.name if role else TOWN if reading.claimed == TEAM_ALONE else None
         if results:
             players = table.roster.players
@@ -81,8 +84,7 @@ class Claims(Component[Weights]):
             said.town_at = n
         changed = _take_claim(said, role, reading, n, testimonies) + _take_results(said, results, n)
         if before != (said.role, said.town_at, tuple(said.checks.values())):
-            own = [Clash("changed_claim", [seat], [*changed, n])] if changed else []
-            self._conclude(table, own + exposed_by(n, testimonies), outputs)
+            self._conclude(table, outputs, n, [Clash("changed_claim", [seat], [*changed, n])] if changed else ())
             reading.odds_moved = True
 
     def observe(self, table: GameTable, event: Any, reading: Any, outputs: Outputs) -> None:
@@ -94,7 +96,7 @@ class Claims(Component[Weights]):
         elif type(event) is not events.Join:
             self._show(table, event, reading, outputs)
         elif table.notes[self.name].seats:
-            self._conclude(table, [], outputs)
+            self._conclude(table, outputs)
 
     def refresh(self, table: GameTable) -> None:
         if setup := table.notes[self.name].setup:
@@ -107,7 +109,7 @@ class Claims(Component[Weights]):
             # A late start can show that an earlier speaker was never a player.
             outsider = table.arrays.seats["outsider"]
             testimonies.seats = {seat: said for seat, said in testimonies.seats.items() if not outsider[seat]}
-            self._conclude(table, [], outputs)
+            self._conclude(table, outputs)
 
     def _show(self, table: GameTable, event: events.Elimination | events.Reveal, reading: Any, outputs: Outputs) -> None:
         testimonies: Testimonies = table.notes[self.name]
@@ -122,23 +124,17 @@ class Claims(Component[Weights]):
         if (team, role) != (said.shown_team, said.shown_role):
             said.shown_team, said.shown_role, said.shown_at = team, role, reading.n
             if any(other.role or other.checks for other in testimonies.seats.values()):
-                self._conclude(table, exposed_by(reading.n, testimonies), outputs)
+                self._conclude(table, outputs, reading.n)
 
-    def _conclude(self, table: GameTable, clashes: list[Clash], outputs: Outputs) -> None:
-        testimonies: Testimonies = table.notes[self.name]
-        players, seats = table.roster.players, table.arrays.seats
-        if clashes:
+    def _conclude(self, table: GameTable, outputs: Outputs, n: int | None = None, own: Sequence[Clash] = ()) -> None:
+        """Weighs the testimonies again. With `n`, it also gives what that event exposes, after the speaker's `own`."""
+        survey, players = Survey(table.notes[self.name]), table.roster.players
+        if n is not None and (clashes := [*own, *exposed_by(n, survey)]):
             outputs.contradictions = [
                 Contradiction(kind, [players[seat] for seat in involved], sorted(set(because)))
                 for kind, involved, because in clashes
             ]
-        kinds, odds = [0] * len(players), [0.0] * len(players)
-        for seat, said in testimonies.seats.items():
-            kinds[seat] = said.kind(testimonies.roles)
-        rates = self.rates[setting_of(testimonies)]
-        for seat, value in claim_odds(testimonies, rates, len(players), table.wolves).items():
-            odds[seat] = value
-        seats["claim_kind"], seats["claim_odds"] = kinds, odds
+        weigh(table, survey, self._rates[setting_of(survey)])
 
 
 def take_setup(table: GameTable, start: events.GameStart, n: int) -> None:
@@ -153,8 +149,11 @@ def take_setup(table: GameTable, start: events.GameStart, n: int) -> None:
         table.wolves = most
 
 
-def _seats(listed: Any) -> list[int]:
-    return list(takewhile(NOBODY.__ne__, listed[:]))
+def _results(reading: Any) -> dict[int, bool]:
+    """By seat, whether it was reported as a wolf."""
+    results = dict.fromkeys(reading.found_wolf[:], True) | dict.fromkeys(reading.found_village[:], False)
+    results.pop(NOBODY, None)
+    return results
 
 
 def _disowns(disowned: int, standing: str, testimonies: Testimonies) -> bool:
@@ -170,8 +169,9 @@ def _take_claim(said: Testimony, role: Role | None, reading: Any, n: int, testim
     contradicted = []
     if earlier and earlier.excludes(role):
         # Giving up a wolf's role only ends a joke. Among many roles, villagers often hide theirs, or feign one as bait.
-        hides = "plain" in earlier.traits | role.traits and SETTINGS[setting_of(testimonies)] != "plain"
-        feint = earlier.team != "village" or hides or testimonies.unusual_roles() - {earlier}
+        survey = Survey(testimonies)
+        hides = "plain" in earlier.traits | role.traits and SETTINGS[setting_of(survey)] != "plain"
+        feint = earlier.team != "village" or hides or survey.unusual - {earlier}
         if said.plainly and reading.short and not feint:
             contradicted.append(said.claimed_at)
         said.retract()

@@ -11,15 +11,15 @@ from ...schemas.roles import Role
 from ..base.features import Axis, aligned, feature_names
 from ..base.model import Model, ModelError, Parts, pack_arrays
 from .kernel import KINDS
-from .testimony import INVESTIGATOR, VILLAGER, Testimonies, Testimony
+from .odds_kernel import HONEST, LYING, TEAM_OF_SPEAKER, Rates
+from .survey import Survey
+from .testimony import INVESTIGATOR, VILLAGER, Testimonies, Testimony, claim_kind
 
 PART = "claims.npz"
 SETTINGS = ("plain", "open", "misleading", "swapping")
 """The kinds of game that have rates of their own. `setting_of` tells them apart."""
 TEAMS: tuple[Team, ...] = ("village", "wolf", "other")
 SPEAKERS = ("honest villager", "lying villager", "wolf", "other")
-HONEST, LYING = range(2)
-TEAM_OF_SPEAKER = (0, 0, 1, 2)
 ROLE_KINDS = KINDS[VILLAGER:]
 _SECTIONS = {
     "games": [("played",)],
@@ -51,34 +51,16 @@ class Counts(NamedTuple):
         return cls(*map(np.reshape, parts, shapes))
 
 
-class Rates(NamedTuple):
-    """One setting's, as plain lists, which are quicker than arrays this small."""
-
-    shares: list[float]
-    """Of each team."""
-    villagers: float
-    """In an average game."""
-    claims: list[list[float]]
-    """By ROLE_KINDS and SPEAKERS: the chance that a player of the speaker's team ends up with such a claim."""
-    says_wolf: list[list[float]]
-    """By SPEAKERS and the team of the player checked."""
-    recants: list[float]
-    """By team, how much likelier than the average claimant."""
-    twins: float
-    """The chance that a role which is usually single was dealt twice."""
-
-    @classmethod
-    def of(cls, row: np.ndarray) -> Self:
-        games, players, claims, results, recanted, twins = Counts.of(row + _SMOOTHING)
-        recants = recanted[:, 1] / recanted.sum(axis=1)
-        return cls(
-            shares=(players / players.sum()).tolist(),
-            villagers=float(players[0] / games[0]),
-            claims=(claims / players[list(TEAM_OF_SPEAKER)]).tolist(),
-            says_wolf=(results[..., 1] / results.sum(axis=-1)).tolist(),
-            recants=(recants / recants.mean()).tolist(),
-            twins=float(twins[1] / twins.sum()),
-        )
+def rates_of(row: np.ndarray) -> Rates:
+    games, players, claims, results, recanted, twins = Counts.of(row + _SMOOTHING)
+    recants = recanted[:, 1] / recanted.sum(axis=1)
+    return Rates(
+        shares=players / players.sum(),
+        averages=np.array([players[0] / games[0], twins[1] / twins.sum()]),
+        claims=claims / players[list(TEAM_OF_SPEAKER)],
+        says_wolf=results[..., 1] / results.sum(axis=-1),
+        recants=(recants / recants.mean())[list(TEAM_OF_SPEAKER)],
+    )
 
 
 def stored_counts(model: Model) -> np.ndarray:
@@ -93,19 +75,18 @@ def as_parts(counts: np.ndarray) -> Parts:
     return {PART: pack_arrays(counts=counts, **feature_names(_FEATURES))}
 
 
-def setting_of(testimonies: Testimonies) -> int:
+def setting_of(survey: Survey) -> int:
     """By the setup. Without one, a game is plain until a role that is not classic is claimed or shown."""
-    traits = testimonies.roles.traits
+    traits = survey.roles.traits
     if "swaps" in traits:
         return SETTINGS.index("swapping")
     if traits & {"misleads", "disguised"}:
         return SETTINGS.index("misleading")
-    return SETTINGS.index("open" if testimonies.unusual_roles() else "plain")
+    return SETTINGS.index("open" if survey.unusual else "plain")
 
 
-def role_kind(said: Testimony, testimonies: Testimonies) -> int | None:
-    """The claim's place in ROLE_KINDS. To report results is to claim to investigate."""
-    kind = said.kind(testimonies.roles)
+def role_kind(said: Testimony, kind: int) -> int | None:
+    """The place in ROLE_KINDS of a claim of this kind. To report results is to claim to investigate."""
     return kind - VILLAGER if kind >= VILLAGER else INVESTIGATOR - VILLAGER if said.checks else None
 
 
@@ -120,9 +101,10 @@ def tally(testimonies: Testimonies, teams: Mapping[int, Team], held: Mapping[int
     counts.games[0] = 1
     for seat, team in teams.items():
         counts.players[side := TEAMS.index(team)] += 1
-        if (said := testimonies.seats.get(seat)) is None or (kind := role_kind(said, testimonies)) is None:
-            continue
+        said = testimonies.seats.get(seat) or Testimony()
         claimed = testimonies.claimed(said)
+        if (kind := role_kind(said, claim_kind(said, claimed))) is None:
+            continue
         lies = bool(held.get(seat)) and not is_true(claimed, held[seat])
         speaker = side + 1 if side else LYING if lies else HONEST
         counts.claims[kind, speaker] += 1

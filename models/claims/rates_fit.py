@@ -10,6 +10,7 @@ from ..base.corpus import who_is_wolf
 from ..base.history import History, Rerunner
 from .component import Claims
 from .rates import CELLS, SETTINGS, Counts, setting_of, tally
+from .survey import Survey
 from .testimony import Testimonies
 
 _PRIOR_GAMES = {"plain": 300, "open": 4, "misleading": 4, "swapping": 4}
@@ -70,7 +71,7 @@ def counted(history: History, engine: Rerunner) -> tuple[int, np.ndarray] | None
         return None
     held = {seat: testimonies.shown_roles(seat) for seat in teams}
     held |= {seat_of[player]: roles.within(role) for player, role in (end.roles or {}).items() if player in seat_of}
-    return setting_of(testimonies), tally(testimonies, teams, held)
+    return setting_of(Survey(testimonies)), tally(testimonies, teams, held)
 
 
 def added(counts: np.ndarray, games: Iterable[tuple[int, np.ndarray]]) -> np.ndarray:

@@ -182,8 +182,8 @@ copy_bytes: Any = _copy_bytes
 """(into, at, data): copies bytes to `into[at:]`."""
 
 
-def viewed(numbers: np.ndarray, dtype: Any) -> np.ndarray:
-    """`numbers.view(dtype)` of a flat array, which in a kernel takes far longer to compile."""
+def viewed(numbers: Any, dtype: Any) -> np.ndarray:
+    """`numbers.view(dtype)` of a flat array, which in a kernel takes far longer to compile. There it takes bytes too."""
     return numbers.view(dtype)
 
 
@@ -192,7 +192,7 @@ def _type_of_view(context: Any) -> Any:
     return lambda numbers, dtype: types.Array(dtype.dtype, 1, "C")
 
 
-@lower_builtin(viewed, types.Array, types.Any)
+@lower_builtin(viewed, types.Buffer, types.Any)
 def _view(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     old, new = signature.args[0], signature.return_type
     old_size, new_size = (cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(it.dtype))) for it in (old, new))

@@ -3,7 +3,7 @@
 Numba vectorises a short loop only behind checks that cost more than the work. LLVM lowers these for any processor, and
 each lane gets exactly what the same arithmetic gives a single number.
 
-Vectors take `+`, `-`, `*`, `&`, `>>` and `==`, with another of the same type or with one number for every lane. `==`
+Vectors take `+`, `-`, `*`, `/`, `&`, `>>` and `==`, with another of the same type or with one number for every lane. `==`
 gives all ones or zero. `len` works too.
 """
 
@@ -158,6 +158,7 @@ def _define(operators: list[Any], on_integers: Callable[..., Any], on_floats: Ca
 _define([operator.add, operator.iadd], ir.IRBuilder.add, ir.IRBuilder.fadd)
 _define([operator.sub], ir.IRBuilder.sub, ir.IRBuilder.fsub)
 _define([operator.mul], ir.IRBuilder.mul, ir.IRBuilder.fmul)
+_define([operator.truediv], ir.IRBuilder.sdiv, ir.IRBuilder.fdiv)
 _define([operator.and_], ir.IRBuilder.and_)
 _define([operator.rshift], ir.IRBuilder.lshr)
 _define([operator.eq], lambda builder, left, right: builder.sext(builder.icmp_signed("==", left, right), left.type))
