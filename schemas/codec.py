@@ -15,6 +15,7 @@ from .spellings import TYPES, respelled
 _MILLISECONDS_FROM = 1e11
 _LAST_SECOND = datetime.max.replace(tzinfo=UTC).timestamp() - 1
 _NOT_JSON = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+TOO_LARGE = f"the event is over the limit of {MAX_EVENT_BYTES // 1024} KiB"
 
 
 class InvalidEvent(ValueError):
@@ -36,7 +37,7 @@ encode = msgspec.json.Encoder().encode
 def decode_event(raw: bytes) -> Event:
     """Parses and validates one JSON event, or raises `InvalidEvent`."""
     if len(raw) > MAX_EVENT_BYTES:
-        raise InvalidEvent(f"the event is over the limit of {MAX_EVENT_BYTES // 1024} KiB")
+        raise InvalidEvent(TOO_LARGE)
     try:
         try:
             return _decode_tagged(raw) if raw.find(b'"type"') >= 0 else _decode_message(raw)
@@ -63,6 +64,11 @@ def _decode_or_reject(raw: bytes) -> Event | Rejection:
         return decode_event(raw)
     except InvalidEvent as error:
         return rejection(raw, error)
+
+
+def joined(first: bytes, second: bytes) -> bytes:
+    """One JSON object with the members of two, neither of which is empty."""
+    return b"%b,%b" % (first[:-1], second[1:])
 
 
 def rejection(event: Event | bytes, reason: object) -> Rejection:

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from ...models.experiments.results import ResultTable
-from ...schemas.codec import encode
+from ...schemas.codec import encode, joined
 from ...schemas.events import Message
 from ...schemas.explanations import Explanation
 from ...streams.archives.options import ReadOptions
@@ -57,7 +57,7 @@ def command(
         speakers = {event.player for _, event in games[game].history if isinstance(event, Message) and event.player}
         raise Failure(visible(f"{error}; the speakers are {', '.join(sorted(speakers)[:30])}")) from None
     steps = takewhile(lambda step: step.n <= explanation.n, model.derived(Engine).rerun(games[game].history))
-    claims = board_of(b"%b,%b" % (encode(step.event)[:-1], encode(step.analysis)[1:]) for step in steps)
+    claims = board_of(joined(encode(step.event), encode(step.analysis)) for step in steps)
     if as_json:
         print_json(msgspec.to_builtins(explanation) | {"claims": msgspec.to_builtins(claims)})
     else:

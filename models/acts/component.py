@@ -14,6 +14,7 @@ class Acts(Component[kernel.Weights]):
     seat_fields = context_kernel.SEAT_FIELDS
     room_fields = context_kernel.ROOM_FIELDS
     reading_fields = kernel.READING_FIELDS
+    fetch_kernel = kernel.fetch_line
     scan_kernel = kernel.scan
     line_kernel = kernel.read_line
     output_kernel = kernel.write

@@ -11,7 +11,7 @@ from ..base.json_kernel import put_probability, put_text, texts
 from ..base.layout import Arrays
 from ..base.native.memory import viewed
 from ..base.network.feature_kernel import PAIR_SLOT, SLOTS, WORD_SLOT
-from ..base.network.kernel import Network, add_cues, features_in, score, sum_share
+from ..base.network.kernel import Network, add_cues, fetch, fetched, score, sum_share
 from ..base.reading_kernel import EDIT, MESSAGE
 from ..base.text.token_kernel import WORD
 from ..base.text.word_kernel import bucket, look_up, word_table
@@ -64,8 +64,8 @@ def _is_command(text: bytes, line: np.ndarray) -> bool:
 
 @kernel
 def score_words(weights: Weights, text: bytes, line: np.ndarray, scores: np.ndarray, work: np.ndarray) -> int:
-    """Fills in each act's log-odds by the words. Returns the act that they suggest, before moderators' corrections."""
-    features = features_in(work, text, line)
+    """After `fetch`, fills in each act's log-odds by the words. Returns the act that they suggest, uncorrected."""
+    features = fetched(line, work)
     score(weights.network, features, scores, work)
     if _is_command(text, line):
         scores[_DIRECTIVE] = scores[best_of(scores)] + _COMMAND_LEAD
@@ -73,6 +73,11 @@ def score_words(weights: Weights, text: bytes, line: np.ndarray, scores: np.ndar
     if len(weights.corrections) > 0:
         _correct(weights.corrections, features, scores)
     return suggested
+
+
+@kernel
+def fetch_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    fetch(weights.network, text, line, work)
 
 
 @kernel

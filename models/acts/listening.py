@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.history import History
 from ..base.messages import Said, said_in
+from ..base.network.kernel import fetch
 from ..base.network.student import features_of
 from ..base.reading_kernel import READING_FIELDS as SHARED_FIELDS
 from ..base.scratch import MAX_SEATS, scratch
@@ -32,6 +33,8 @@ def listen(history: History, weights: Weights) -> Iterator[Heard]:
     for said in said_in(history):
         reading, cues = np.zeros(1, _READING)[0], np.empty(CUE_COUNT, np.int64)
         reading["speaker"], scores = said.speaker, reading["act_scores"]
-        reading["suggested_act"] = score_words(weights, *said.tokens(), scores, scratch.work)
+        text, line = said.tokens()
+        fetch(weights.network, text, line, scratch.work)
+        reading["suggested_act"] = score_words(weights, text, line, scores, scratch.work)
         add_context(weights, seats, room, reading, cues)
         yield Heard(said, scores, cues)

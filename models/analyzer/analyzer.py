@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import count, repeat
 from typing import Any
 
 import msgspec
 from msgspec import UNSET
 from xxhash import xxh32_intdigest
 
-from ...schemas.codec import InvalidEvent, decode_all, encode, rejection, unix_time
+from ...schemas.codec import InvalidEvent, decode_all, encode, joined, rejection, unix_time
 from ...schemas.events import Edit, Event, GameEnd, GameStart, Label, Message, Vote
 from ...schemas.predictions import Analysis, Private, Rejection, Repeat
 from ...schemas.privacy import looks_all_private
@@ -20,20 +19,14 @@ from .channels import PUBLIC, UNKNOWN
 from .engine import Engine
 from .expiry import Expiry
 from .game import Game
-from .queue import Queue
+from .queue import OnFailure, Queue
 
 Outcome = bytes | Repeat | Rejection
 """An accepted event's outcome is its prediction, as JSON."""
-_Arrival = tuple[int, Any, float]
-"""An event's place in its batch, the event, and its record time."""
 
 _REUSED = "`game` is the id of an earlier game, and is being reused; give each game an id of its own"
 _EXPIRED = "`game` has expired, and its id may not be reused"
 _encode_sorted = msgspec.json.Encoder(order="deterministic").encode
-
-
-def _joined(echo: bytes, analysis: Analysis) -> bytes:
-    return b"%b,%b" % (echo[:-1], encode(analysis)[1:])
 
 
 class Analyzer:
@@ -59,7 +52,7 @@ class Analyzer:
         versions: Callable[[str], Model] | None = None,
         recall: Callable[[str], Iterable[StateRecord]] | None = None,
         on_all_private: Callable[[str], None] | None = None,
-        on_failure: Callable[[Event, Exception], None] | None = None,
+        on_failure: OnFailure | None = None,
     ) -> None:
         self.model = model or Model.shipped()
         self.expiry = expiry or Expiry()
@@ -88,38 +81,39 @@ class Analyzer:
 
     def process_all(self, raws: Sequence[bytes], at: float = 0.0) -> list[Outcome]:
         """The same outcomes as `process` gives one by one, several times sooner."""
-        return self.apply_all(decode_all(raws), repeat(at))
+        return self.apply_all(decode_all(raws), [at] * len(raws))
 
     def apply(self, event: Event, at: float = 0.0) -> Outcome:
         """Like `process`, for an event that `decode_event` returned."""
         return self.apply_all((event,), (at,))[0]
 
-    def apply_all(self, events: Sequence[Event | Rejection], times: Iterable[float]) -> list[Outcome]:
+    def apply_all(self, events: Sequence[Event | Rejection], times: Sequence[float]) -> list[Outcome]:
         """Like `process_all`, for what `decode_all` returned, each with its record time."""
         outcomes: list[Any] = list(events)
-        by_game: dict[str, list[_Arrival]] = defaultdict(list)
-        for arrival in zip(count(), outcomes, times, strict=False):
-            if type(arrival[1]) is not Rejection:
-                by_game[arrival[1].game].append(arrival)
+        by_game: dict[str, list[int]] = defaultdict(list)
+        for place, event in enumerate(events):
+            if type(event) is not Rejection:
+                by_game[event.game].append(place)  # pyright: ignore[reportArgumentType]
         queues: dict[Engine, Queue] = {}
-        games = [self._play(game_id, arrivals, outcomes, queues) for game_id, arrivals in by_game.items()]
+        games = [self._play(game_id, places, times, outcomes, queues) for game_id, places in by_game.items()]
         while games:
             games = [game for game in games if next(game, False)]
             while queues:
                 queue = queues.popitem()[1]
-                for place, analysis in zip(queue.places, queue.run(self._on_failure), strict=True):
-                    outcomes[place] += analysis
+                for place, prediction in zip(queue.places, queue.run(self._on_failure), strict=True):
+                    outcomes[place] = prediction
         return outcomes
 
     def _play(
-        self, game_id: str, arrivals: list[_Arrival], outcomes: list[Any], queues: dict[Engine, Queue]
+        self, game_id: str, places: list[int], times: Sequence[float], outcomes: list[Any], queues: dict[Engine, Queue]
     ) -> Iterator[bool]:
         """Settles one game's events, and queues those that the models must see. It yields to have the queues run.
 
-        A queued event's outcome is its echo, without the closing brace.
+        Until it is settled, an event stands in its outcome's place.
         """
-        game, queue, patience = None, None, self.expiry.shortest
-        for place, event, at in arrivals:
+        game, queue, patience, changed = None, None, self.expiry.shortest, self._changed
+        for place in places:
+            event, at = outcomes[place], times[place]
             if game is None or not game.n or at > game.active_at + patience:
                 game, before = self._game_at(game_id, at), game
                 queue = queue if game is before else None
@@ -142,15 +136,15 @@ class Analyzer:
                 elif kind is Label and event.of >= game.n:
                     raise InvalidEvent(f"`of` is {event.of}, but the game has had only {game.n} events")
                 elif table is None or (engine := game.engine) is None:
-                    outcomes[place] = _joined(echo, Analysis(game.n, game.version))
+                    outcomes[place] = joined(echo, encode(Analysis(game.n, game.version)))
                 else:
-                    if (rearranges := table.is_rearranged_by(event)) and queue:
+                    rearranges = not (usual and table.roster.fixed) and table.is_rearranged_by(event)
+                    if rearranges and queue:
                         yield True
                         queue = None
                     queue = queue or queues.get(engine) or queues.setdefault(engine, Queue(engine))
-                    queue.add(table, event, game.n, when, rearranges)
+                    queue.add(table, event, echo, game.n, when, rearranges)
                     queue.places.append(place)
-                    outcomes[place] = echo[:-1]
                     if kind is Message:
                         game.public_messages += 1
                     elif not usual:
@@ -165,7 +159,7 @@ class Analyzer:
             game.n += 1
             if at > game.active_at:
                 game.active_at = at
-            self._changed.add(game)
+            changed.add(game)
 
     def _game_at(self, game_id: str, at: float) -> Game:
         """A new game is not kept until it has accepted an event."""
@@ -206,12 +200,13 @@ class Analyzer:
         """The prediction that stands in for a private event."""
         game.private_events += 1
         self._flag_if_all_private(game, ended=type(event) is GameEnd)
-        channel, analysis = game.channels.to_check(audience), Analysis(game.n, game.version)
+        channel, shown = game.channels.to_check(audience), Private(game.id, event.seq)
+        analysis = Analysis(game.n, game.version)
         if channel is not None and isinstance(event, Message | Edit) and game.engine and game.table:
             game.engine.screen(game.table, event, channel, analysis)
             if analysis.flags:
-                return _joined(encode(Private(game.id, event.seq, event.player, channel, event.text)), analysis)
-        return _joined(encode(Private(game.id, event.seq)), analysis)
+                shown = Private(game.id, event.seq, event.player, channel, event.text)
+        return joined(encode(shown), encode(analysis))
 
     def _flag_if_all_private(self, game: Game, ended: bool) -> None:
         if not game.flagged and looks_all_private(game.private_events, game.public_messages, ended):

@@ -20,6 +20,7 @@ from .queue import Queue
 from .queue_kernel import COMPILED, AllWeights
 
 Hooks = list[Callable[..., None]]
+_NO_ECHO = b'{"seq":null}'
 _decode_analysis = msgspec.json.Decoder(Analysis).decode
 _loaded: WeakValueDictionary[tuple[object, ...], Component] = WeakValueDictionary()
 
@@ -84,8 +85,8 @@ class Engine:
         table = table or self.new_table()
         for n, event in history:
             queue = Queue(self)
-            queue.add(table, event, n, unix_time(event.ts), table.is_rearranged_by(event))
-            yield Step(n, event, table, _decode_analysis(b"{" + queue.run()[0][1:]))
+            queue.add(table, event, _NO_ECHO, n, unix_time(event.ts), table.is_rearranged_by(event))
+            yield Step(n, event, table, _decode_analysis(queue.run()[0]))
 
     def component(self, kind: type[C]) -> C:
         component = self._components[kind]

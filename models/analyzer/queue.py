@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...schemas.codec import encode
-from ...schemas.events import Edit, Event, GameStart, Join, Message, Phase, Vote
+from ...schemas.codec import TOO_LARGE, InvalidEvent, encode, joined
+from ...schemas.events import MAX_EVENT_BYTES, Edit, Event, GameStart, Join, Message, Phase, Vote
 from ...schemas.predictions import Outputs
 from ..base.compiled import Direct
 from ..base.native.memory import Pinned, aligned_zeros, with_attributes
@@ -24,9 +24,13 @@ from .queue_kernel import AFTER_LINE, CHUNK_EVENTS, CHUNK_OUTPUT, CHUNK_TOKENS, 
 if TYPE_CHECKING:
     from .engine import Engine
 
+OnFailure = Callable[[Event, Exception], None]
+
 # An analysis names each seat at most four times, by an id of up to 1,538 bytes as JSON, with its figures.
 _LONGEST_ANALYSIS = MAX_SEATS * 8192
-_pack_given = Struct("<qqdihhB???").pack
+# `decode_event` takes none that is as long when it is written again.
+_LONGEST_ECHO = 8 * MAX_EVENT_BYTES
+_pack_given = Struct("<qqdiihhB???").pack
 _advance = Direct(advance)
 
 
@@ -35,9 +39,11 @@ class _Memory(threading.local):
         memory = Memory(
             cursor=np.zeros(1, CURSOR),
             readings=aligned_zeros((CHUNK_EVENTS,), READING),
+            lines=np.empty(CHUNK_EVENTS, np.int64),
             tokens=np.empty(CHUNK_TOKENS + MAX_TOKENS, TOKEN),
-            out=np.empty(CHUNK_OUTPUT + _LONGEST_ANALYSIS, np.uint8),
+            out=np.empty(CHUNK_OUTPUT + _LONGEST_ECHO + _LONGEST_ANALYSIS, np.uint8),
             work=scratch.work,
+            halves=scratch.work.reshape(2, -1),
             any_game=GameTable(LAYOUT).arrays,
         )
         self.parts = Pinned(memory), *with_attributes(memory.cursor), with_attributes(memory.readings), memory.out.data
@@ -52,43 +58,49 @@ class Queue:
     So an event that rearranges its table may be added only while the queue holds none of that game's.
     """
 
-    __slots__ = ("_engine", "_events", "_given", "_texts", "places")
+    __slots__ = ("_engine", "_events", "_given", "_tables", "_texts", "places")
 
     def __init__(self, engine: "Engine") -> None:
         self._engine = engine
-        self._events: list[tuple[GameTable, Any]] = []
-        self._given: list[bytes] = []
-        self._texts: list[bytes] = []
+        self._tables: list[GameTable] = []
+        self._events: list[Any] = []
+        self._given, self._texts = bytearray(), bytearray()
         self.places: list[int] = []
-        """For the caller to note where each analysis belongs."""
+        """For the caller to note where each prediction belongs."""
 
-    def add(self, table: GameTable, event: Any, n: int, when: float | None, rearranges: bool) -> None:
-        """`rearranges` is `table.is_rearranged_by(event)`. If it raises `InvalidEvent`, nothing has changed."""
-        engine, kind, yes, size = self._engine, type(event), rearranges and self._rearrange(table, event), 0
+    def add(self, table: GameTable, event: Any, echo: bytes, n: int, when: float | None, rearranges: bool) -> None:
+        """`echo` is the JSON object that the prediction starts as, and `rearranges` is `table.is_rearranged_by(event)`.
+
+        If it raises `InvalidEvent`, nothing has changed.
+        """
+        if len(echo) > _LONGEST_ECHO:
+            raise InvalidEvent(TOO_LARGE)
+        engine, kind, yes, text = self._engine, type(event), rearranges and self._rearrange(table, event), b""
         seat_of = table.roster.seat_of
         if kind is Message or kind is Edit:
-            self._texts.append(text := prepare(event.text))
-            size, player, to = len(text), event.player, event.to if kind is Message else None
+            text, player, to = prepare(event.text), event.player, event.to if kind is Message else None
+            self._texts += text
         elif kind is Vote:
             player, to, yes = event.player, event.target, event.abstain is True
         elif kind is Phase:
             player, to, yes = None, None, event.phase == "day"
         else:
             player, to = getattr(event, "player", None), getattr(event, "target", None)
-        self._events.append((table, event))
-        self._given.append(
-            _pack_given(
-                table.pinned,
-                n,
-                nan if when is None else when,
-                size,
-                seat_of.get(player, NOBODY),
-                seat_of.get(to, NOBODY) if to else NOBODY,
-                TYPES.get(kind, OTHER),
-                yes,
-                kind in engine.observers[table.kind],
-                engine.wants_every_line,
-            )
+        self._tables.append(table)
+        self._events.append(event)
+        self._texts += echo
+        self._given += _pack_given(
+            table.pinned,
+            n,
+            nan if when is None else when,
+            len(text),
+            len(echo),
+            seat_of.get(player, NOBODY),
+            seat_of.get(to, NOBODY) if to else NOBODY,
+            TYPES.get(kind, OTHER),
+            yes,
+            kind in engine.observers[table.kind],
+            engine.wants_every_line,
         )
 
     def _rearrange(self, table: GameTable, event: Event) -> bool:
@@ -99,40 +111,40 @@ class Queue:
             self._engine.refresh(table)
         return takes_effect
 
-    def run(self, on_failure: Callable[[Event, Exception], None] | None = None) -> list[bytes]:
-        """Each event's analysis, as JSON with a comma in place of its opening brace. The queue is then used up.
+    def run(self, on_failure: OnFailure | None = None) -> list[bytes]:
+        """Each event's prediction. The queue is then used up.
 
-        A component's exception goes to `on_failure`, if given, and the analysis goes on without that part.
+        A component's exception goes to `on_failure`, if given, and the prediction is made without that part.
         """
-        engine, given, texts = self._engine, b"".join(self._given), b"".join(self._texts)
-        memory, cursor, readings, out = _memory.parts
+        weights, (memory, cursor, readings, out) = self._engine.weights, _memory.parts
         cursor.first = cursor.count = cursor.at = cursor.step = cursor.text_at = cursor.written = 0
-        analyses: list[bytes] = []
-        from_python: dict[int, Outputs] = {}
-        while True:
-            reason = _advance.call(engine.weights, memory, given, texts)
+        predictions: list[bytes] = []
+        additions: dict[int, Outputs] = {}
+        while len(predictions) < len(self._events):
+            reason = _advance.call(weights, memory, self._given, self._texts)
             if reason == OBSERVE or reason == AFTER_LINE:
                 place = cursor.first + cursor.at
-                table, event = self._events[place]
-                outputs = from_python.get(place) or from_python.setdefault(place, Outputs())
-                if reason == OBSERVE:
-                    table.dismiss(event)
-                    hooks = engine.observers[table.kind].get(type(event), ())
-                else:
-                    hooks = engine.after_line[table.kind]
-                for hook in hooks:
-                    try:
-                        hook(table, event, readings[cursor.at], outputs)
-                    except Exception as error:
-                        if not on_failure:
-                            raise
-                        on_failure(event, error)
-                continue
-            analyses += bytes(out[: cursor.written]).split(b"\n")[:-1]
-            if len(analyses) == len(self._events):
-                break
-            cursor.written = 0
-        for place, outputs in from_python.items():
-            if len(members := encode(outputs)) > 2:
-                analyses[place] = b"%b,%b" % (analyses[place][:-1], members[1:])
-        return analyses
+                outputs = additions.get(place) or additions.setdefault(place, Outputs())
+                self._call_hooks(reason, place, readings[cursor.at], outputs, on_failure)
+            else:
+                predictions += bytes(out[: cursor.written - 1]).split(b"\n")
+                cursor.written = 0
+        for place, outputs in additions.items():
+            if len(members := encode(outputs)) > len(b"{}"):
+                predictions[place] = joined(predictions[place], members)
+        return predictions
+
+    def _call_hooks(self, reason: int, place: int, reading: Any, outputs: Outputs, on_failure: OnFailure | None) -> None:
+        table, event = self._tables[place], self._events[place]
+        if reason == OBSERVE:
+            table.dismiss(event)
+            hooks = self._engine.observers[table.kind][type(event)]
+        else:
+            hooks = self._engine.after_line[table.kind]
+        for hook in hooks:
+            try:
+                hook(table, event, reading, outputs)
+            except Exception as error:
+                if not on_failure:
+                    raise
+                on_failure(event, error)

@@ -1,7 +1,7 @@
 """Runs every component's kernels over a queue of events, of any number of games, in one compiled call.
 
 It takes the queue a chunk at a time. First it tokenizes the chunk's lines, and has one component after another scan
-them all. Then it takes each event in turn: it updates the game, and writes the analysis as JSON.
+them all. Then it takes each event in turn: it updates the game, and writes the prediction as a line of JSON.
 """
 
 from collections import namedtuple
@@ -24,8 +24,8 @@ from .components import COMPONENTS
 COMPILED = [component for component in COMPONENTS if component.is_compiled()]
 AllWeights = namedtuple("AllWeights", ["version", *(component.name for component in COMPILED)])
 READING = np.dtype([*READING_FIELDS, *(field for each in COMPILED for field in each.reading_fields)], align=True)
-CURSOR = np.dtype([(name, "<i8") for name in ("first", "count", "at", "step", "text_at", "written")], align=True)
-"""The chunk's first event and its count of events; how far it is taken; and how far the texts and `out` are."""
+CURSOR = np.dtype([(name, "<i8") for name in ("first", "count", "lines", "at", "step", "text_at", "written")], align=True)
+"""The chunk's first event and its counts of events and of lines; how far it is taken; and how far the texts and `out` are."""
 
 DONE, OBSERVE, AFTER_LINE, TAKE_OUTPUT = range(4)
 """Why `advance` returned."""
@@ -38,73 +38,94 @@ _GIVEN_BYTES, _READING_BYTES = np.dtype(GIVEN_FIELDS).itemsize, READING.itemsize
 class Memory(NamedTuple):
     cursor: np.ndarray
     readings: np.ndarray
+    lines: np.ndarray
+    """The places of the readings that are lines."""
     tokens: np.ndarray
     out: np.ndarray
     work: np.ndarray
+    halves: np.ndarray
+    """Of `work`, for two lines that are being scanned."""
     any_game: Arrays
     """It only gives the type of the games in the queue."""
 
 
 @kernel
-def _game_of(memory: Memory, reading: Any) -> Arrays:
+def _game(memory: Memory, reading: Any) -> Arrays:
     return pinned_at(reading["game"], memory.any_game)
 
 
 @kernel
-def _text_of(texts: bytes, reading: Any) -> bytes:
+def _text(texts: bytes, reading: Any) -> bytes:
     return bytes_between(texts, reading["text_at"], reading["text_at"] + reading["text_size"])
 
 
 @kernel
-def _tokens_of(memory: Memory, reading: Any, own: int) -> np.ndarray:
+def _tokens(memory: Memory, reading: Any, own: int) -> np.ndarray:
     return memory.tokens[reading["tokens"][own, 0] : reading["tokens"][own, 1]]
 
 
 def _chained(name: str, link: Callable[..., Callable[..., None]]) -> Callable[..., None]:
     """Numba cannot loop over functions that take different weights, so each link calls the one before it."""
 
-    def start(weights: Any, memory: Memory, texts: bytes, reading: Any) -> None:
-        pass
-
     def add(earlier: Callable[..., None], component: Any) -> Callable[..., None]:
-        place, own = AllWeights._fields.index(component.name), int(component.skips_quotes)
-        return kernel(link(earlier, getattr(component, name), place, own))
+        return kernel(link(earlier, component, AllWeights._fields.index(component.name), int(component.skips_quotes)))
 
-    return reduce(add, [component for component in COMPILED if getattr(component, name)], kernel(start))
+    return reduce(add, [component for component in COMPILED if getattr(component, name)], _first_link)
 
 
-def _scan_link(earlier: Any, scan: Any, place: int, own: int) -> Any:
+@kernel
+def _first_link(weights: Any, memory: Memory, texts: bytes, reading: Any) -> None:
+    pass
+
+
+@kernel
+def _no_fetch(weights: Any, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    pass
+
+
+def _scan_link(earlier: Any, component: Any, place: int, own: int) -> Any:
+    fetch, scan = component.fetch_kernel or _no_fetch, component.scan_kernel
+
     def scan_chunk(weights: Any, memory: Memory, texts: bytes, readings: np.ndarray) -> None:
         earlier(weights, memory, texts, readings)
-        for it in readings:
-            if it["type"] <= EDIT:
-                line = _tokens_of(memory, it, own)
-                scan(member(weights, place), _game_of(memory, it), _text_of(texts, it), line, it, memory.work)
+        lines, halves = memory.lines[: memory.cursor[0]["lines"]], memory.halves
+        for ahead in range(len(lines) + 1):
+            if ahead < len(lines):
+                it, work = readings[lines[ahead]], halves[ahead & 1]
+                fetch(member(weights, place), _game(memory, it), _text(texts, it), _tokens(memory, it, own), it, work)
+            if ahead > 0:
+                it, work = readings[lines[ahead - 1]], halves[ahead - 1 & 1]
+                scan(member(weights, place), _game(memory, it), _text(texts, it), _tokens(memory, it, own), it, work)
 
     return scan_chunk
 
 
-def _line_link(earlier: Any, read: Any, place: int, own: int) -> Any:
+def _line_link(earlier: Any, component: Any, place: int, own: int) -> Any:
+    read = component.line_kernel
+
     def read_line(weights: Any, memory: Memory, texts: bytes, it: Any) -> None:
         earlier(weights, memory, texts, it)
-        line = _tokens_of(memory, it, own)
-        read(member(weights, place), _game_of(memory, it), _text_of(texts, it), line, it, memory.work)
+        read(member(weights, place), _game(memory, it), _text(texts, it), _tokens(memory, it, own), it, memory.work)
 
     return read_line
 
 
-def _event_link(earlier: Any, read: Any, place: int, own: int) -> Any:
+def _event_link(earlier: Any, component: Any, place: int, own: int) -> Any:
+    read = component.event_kernel
+
     def read_event(weights: Any, memory: Memory, texts: bytes, it: Any) -> None:
         earlier(weights, memory, texts, it)
-        read(member(weights, place), _game_of(memory, it), it, memory.work)
+        read(member(weights, place), _game(memory, it), it, memory.work)
 
     return read_event
 
 
-def _output_link(earlier: Any, write: Any, place: int, own: int) -> Any:
+def _output_link(earlier: Any, component: Any, place: int, own: int) -> Any:
+    write = component.output_kernel
+
     def write_outputs(weights: Any, memory: Memory, texts: bytes, it: Any) -> None:
         earlier(weights, memory, texts, it)
-        cursor, game = memory.cursor[0], _game_of(memory, it)
+        cursor, game = memory.cursor[0], _game(memory, it)
         cursor["written"] = write(member(weights, place), game, it, memory.out, cursor["written"], memory.work)
 
     return write_outputs
@@ -125,31 +146,33 @@ def _note_if_scored(game: Arrays, reading: Any) -> None:
 def _take_chunk(memory: Memory, given: bytes, texts: bytes) -> None:
     """Makes the next readings, and tokenizes their lines."""
     cursor, space = memory.cursor[0], viewed(memory.readings, np.uint8)
-    first, count, used = cursor["first"] + cursor["count"], 0, 0
+    first, count, lines, used = cursor["first"] + cursor["count"], 0, 0, 0
     while (first + count) * _GIVEN_BYTES < len(given) and count < CHUNK_EVENTS and used < CHUNK_TOKENS:
         for place in range(count * _READING_BYTES, (count + 1) * _READING_BYTES):
             space[place] = 0
         start = (first + count) * _GIVEN_BYTES
         copy_bytes(space, count * _READING_BYTES, bytes_between(given, start, start + _GIVEN_BYTES))
-        reading, count = memory.readings[count], count + 1
+        reading = memory.readings[count]
+        reading["text_at"] = cursor["text_at"]
+        cursor["text_at"] += reading["text_size"] + reading["echo_size"]
         if reading["type"] <= EDIT:
-            reading["text_at"] = cursor["text_at"]
-            cursor["text_at"] += reading["text_size"]
-            game, text, tokens = _game_of(memory, reading), _text_of(texts, reading), memory.tokens[used:][:MAX_TOKENS]
+            memory.lines[lines], lines = count, lines + 1
+            game, text, tokens = _game(memory, reading), _text(texts, reading), memory.tokens[used:][:MAX_TOKENS]
             _note_if_scored(game, reading)
             size = tokenize(text, game.keys, tokens)
             start, stop = own_words(text, tokens, size)
             spans = reading["tokens"]
             spans[0, 0], spans[0, 1], spans[1, 0], spans[1, 1] = used, used + size, used + start, used + stop
             used += stop
-    cursor["first"], cursor["count"], cursor["at"] = first, count, 0
+        count += 1
+    cursor["first"], cursor["count"], cursor["lines"], cursor["at"] = first, count, lines, 0
 
 
 @kernel
 def _write(weights: Any, memory: Memory, texts: bytes, reading: Any) -> None:
-    """A line that starts with a comma, so that it can follow the echoed event."""
-    cursor, out = memory.cursor[0], memory.out
-    at = put_count(out, put(out, cursor["written"], b',"n":'), reading["n"])
+    cursor, out, echo_at = memory.cursor[0], memory.out, reading["text_at"] + reading["text_size"]
+    at = put(out, cursor["written"], bytes_between(texts, echo_at, echo_at + reading["echo_size"] - 1))
+    at = put_count(out, put(out, at, b',"n":'), reading["n"])
     cursor["written"] = put(out, put(out, at, b',"model":'), bytes_between(weights.version, 0, len(weights.version)))
     _write_outputs(weights, memory, texts, reading)
     cursor["written"] = put(out, cursor["written"], b"}\n")
@@ -157,7 +180,10 @@ def _write(weights: Any, memory: Memory, texts: bytes, reading: Any) -> None:
 
 @kernel
 def advance(weights: Any, memory: Memory, given: bytes, texts: bytes) -> int:
-    """Goes on from the cursor until the queue is done, or Python is needed. `given` has each event's GIVEN_FIELDS."""
+    """Goes on from the cursor until the queue is done, or Python is needed.
+
+    For each event, `given` has its GIVEN_FIELDS, and `texts` has its prepared text and then its JSON.
+    """
     cursor = memory.cursor[0]
     while cursor["written"] < CHUNK_OUTPUT:
         if cursor["at"] == cursor["count"]:
@@ -167,7 +193,7 @@ def advance(weights: Any, memory: Memory, given: bytes, texts: bytes) -> int:
             _scan_chunk(weights, memory, texts, memory.readings[: cursor["count"]])
         reading = memory.readings[cursor["at"]]
         if cursor["step"] == _NEW:
-            _note_if_scored(_game_of(memory, reading), reading)
+            _note_if_scored(_game(memory, reading), reading)
             cursor["step"] = _OBSERVED
             if reading["observed"]:
                 return OBSERVE

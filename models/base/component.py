@@ -88,6 +88,11 @@ class Component(Generic[Weights]):
     It runs over many lines at once, while its weights are in the processor's cache. So it comes before the game's
     earlier events have changed any state, and `reading["scored"]` may yet turn out to be NOBODY.
     """
+    fetch_kernel: ClassVar[Callable[..., None] | None] = None
+    """The same arguments: the start of a scan, which works out what weights it will need, and prefetches them.
+
+    It runs one line ahead, so that they have arrived in time. `scan_kernel` finds `work` as this left it.
+    """
     line_kernel: ClassVar[Callable[..., None] | None] = None
     """The same arguments: reads the line in its context, and updates the state."""
     event_kernel: ClassVar[Callable[..., None] | None] = None

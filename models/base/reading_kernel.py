@@ -28,6 +28,7 @@ GIVEN_FIELDS = [
     ("n", "<i8"),
     ("when", "<f8"),  # Unix seconds, or NaN
     ("text_size", "<i4"),
+    ("echo_size", "<i4"),
     ("speaker", "<i2"),  # the seat of its `player`, or NOBODY
     ("to", "<i2"),  # the seat of its `to` or `target`, or NOBODY
     ("type", "u1"),

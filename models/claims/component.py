@@ -39,6 +39,7 @@ class Claims(Component[Weights]):
     room_fields = ROOM_FIELDS
     notes = Testimonies
     observes = (events.GameStart, events.Join, events.Elimination, events.Reveal)
+    fetch_kernel = kernel.fetch_line
     scan_kernel = kernel.scan
     line_kernel = kernel.read_line
     output_kernel = kernel.write

@@ -9,7 +9,7 @@ from ..base.json_kernel import COMMA, END_ARRAY, close, put, put_player, put_tex
 from ..base.layout import Arrays
 from ..base.native.memory import viewed
 from ..base.network.feature_kernel import TAIL
-from ..base.network.kernel import Network, add_cues, features_in, score
+from ..base.network.kernel import Network, add_cues, fetch, fetched, score
 from ..base.reading_kernel import MESSAGE
 from ..base.text.token_kernel import NOBODY
 from . import moves_kernel, reading_kernel
@@ -130,16 +130,27 @@ def _note_people(line: np.ndarray, room: Any, speaker: int, accused: int) -> Non
 
 
 @kernel
+def _is_read(game: Arrays, reading: Any) -> bool:
+    return reading["type"] == MESSAGE and game.room[0]["werewolf"]
+
+
+@kernel
+def fetch_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    if _is_read(game, reading):
+        fetch(weights.network, text, line, work)
+
+
+@kernel
 def scan(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
-    if reading["type"] == MESSAGE and game.room[0]["werewolf"]:
-        score(weights.network, features_in(work, text, line), reading["move_scores"][:], work)
+    if _is_read(game, reading):
+        score(weights.network, fetched(line, work), reading["move_scores"][:], work)
 
 
 @kernel
 def read_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
     """Only a living player's line leaves any trace, so that nobody else can change what a later one counts for."""
     room, scored = game.room[0], reading["scored"]
-    if reading["type"] != MESSAGE or not room["werewolf"]:
+    if not _is_read(game, reading):
         return
     named, settled = parse(weights.grammar, game, text, line, reading, work)
     scores, cues = reading["move_scores"][:], viewed(work, np.int64)
@@ -177,7 +188,7 @@ def _write_players(out: np.ndarray, at: int, game: Arrays, seats: np.ndarray) ->
 
 @kernel
 def write(weights: Weights, game: Arrays, reading: Any, out: np.ndarray, at: int, work: np.ndarray) -> int:
-    if reading["type"] != MESSAGE or not game.room[0]["werewolf"]:
+    if not _is_read(game, reading):
         return at
     at = put_text(out, put(out, at, b',"moves":'), _MOVES, reading["moves"])
     if reading["moves"] & moves_kernel.ACCUSATION:

@@ -30,6 +30,7 @@ class Deception(Component[Weights]):
     pair_fields = PAIR_FIELDS
     reading_fields = (*lines.READING_FIELDS, *others.READING_FIELDS)
     observes = (events.GameStart, events.Elimination, events.Action)
+    fetch_kernel = lines.fetch_line
     scan_kernel = lines.scan
     line_kernel = lines.read_line
     event_kernel = others.read_event

@@ -7,7 +7,7 @@ import numpy as np
 from ..base.compiled import kernel
 from ..base.layout import Arrays, Fields
 from ..base.native.memory import viewed
-from ..base.native.vectors import store
+from ..base.native.vectors import prefetch, store
 from ..base.text.token_kernel import MARK, NOBODY
 from ..base.text.word_kernel import bucket, combine
 from ..claims.kernel import listed
@@ -41,12 +41,22 @@ _QUESTION_MARK = ord("?")
 
 
 @kernel
+def fetch_line(weights: Weights, game: Arrays, text: bytes, whole: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    if reading["scored"] == NOBODY or not game.room[0]["werewolf"]:
+        return
+    features, own, by_style = viewed(work, np.int64), weights.own, weights.own_by_style
+    reading["own_mass"] = own_features(whole[:MAX_TOKENS_READ], features)
+    for feature in features[: reading["own_mass"]]:
+        prefetch(own, feature & (len(own) - 1))
+        prefetch(by_style, (feature & (len(by_style) - 1), 0))
+
+
+@kernel
 def scan(weights: Weights, game: Arrays, text: bytes, whole: np.ndarray, reading: Any, work: np.ndarray) -> None:
     if reading["scored"] == NOBODY or not game.room[0]["werewolf"]:
         return
-    line, features = whole[:MAX_TOKENS_READ], viewed(work, np.int64)
-    features = features[: own_features(line, features)]
-    reading["own_mass"], reading["own_text"] = len(features), total_weight(weights.own, features)
+    line, features = whole[:MAX_TOKENS_READ], viewed(work, np.int64)[: reading["own_mass"]]
+    reading["own_text"] = total_weight(weights.own, features)
     store(reading["jargon"][:], 0, total_by_style(weights.own_by_style, features, reading["own_by_style"][:]))
     words, asks = 0, False
     for token in line:

@@ -152,7 +152,7 @@ def _loss(scores: np.ndarray, case: _Case) -> float:
 def _read(weights: Weights, text: str, targets: np.ndarray) -> _Case | None:
     """Of a long text, the stretch that seems worst. None if it has no words."""
     speller, floats, cases = Speller(weights.alphabet), np.empty(FLOATS, np.float32), []
-    for words in speller.stretches(text, weights.rows):
+    for words in speller.stretches(text, weights.spellings):
         chances, features = np.empty(2 * SCORES), defaultdict(float)
         score_stretch(weights.network, speller.buffers.letters, words, speller.buffers.numbers, floats, chances)
         for word, pair, share in (correction_features(words, index) for index in range(len(words))):

@@ -63,6 +63,7 @@ class Harm(Component[Weights]):
     notes = Visitors
     reading_fields = READING_FIELDS
     observes = (events.GameStart, events.Join, events.Alias)
+    fetch_kernel = kernel.fetch_line
     scan_kernel = kernel.scan
     line_kernel = kernel.read_line
     output_kernel = kernel.write

@@ -12,8 +12,8 @@ from ..base.native.memory import viewed
 from ..base.native.vectors import load, maximum, store, zeros
 from ..base.reading_kernel import EDIT, MESSAGE, rounded
 from ..base.text.token_kernel import NOBODY
-from ..base.text.word_kernel import SEED, bucket, combine
-from .network_kernel import INSULT, OUTPUTS, RUDE, SCORES, SELF_HARM, Network, logistic, score_stretch
+from ..base.text.word_kernel import SEED, bucket, combine, look_ahead
+from .network_kernel import INSULT, OUTPUTS, RUDE, SCORES, SELF_HARM, Network, fetch_stretch, logistic, score_stretch
 from .policy_kernel import apply_phrases
 from .spam_kernel import echoes, floods
 from .spelling_kernel import STOP, spell
@@ -29,8 +29,10 @@ PAIR_SHARE = 0.5
 _FUNCTION_WORDS = 120
 _PHONE_DIGITS = 7
 _KIND_NAMES, _FLAG_NAMES = texts(f'"{kind}":' for kind in KINDS), texts(f'"{flag}",' for flag in FLAGS)
+_PROGRESS = np.dtype([(name, "<i8") for name in ("position", "words", "fingerprint", "flags")], align=True)
+"""How far the text is spelled, the words in its latest stretch, and what the words so far give."""
 # In `work`.
-_BUFFERS = 3 * SCORES
+_PROGRESS_AT, _BUFFERS = 3 * SCORES, 4 * SCORES
 _FLOATS = _BUFFERS + BUFFERS_END
 
 READING_FIELDS = [
@@ -45,7 +47,7 @@ READING_FIELDS = [
 
 class Weights(NamedTuple):
     alphabet: np.ndarray
-    rows: Spellings
+    spellings: Spellings
     network: Network
     corrections: np.ndarray
     """What moderators' labels have taught: log-odds for hashed words and pairs. It may be empty."""
@@ -97,32 +99,52 @@ def _may_hold_contact(text: bytes) -> bool:
 
 
 @kernel
-def _read_words(weights: Weights, text: bytes, work: np.ndarray) -> tuple[int, int]:
-    """Leaves each output's probability at the start of `work`. Returns the words' fingerprint and their own flags."""
-    buffers, chances = buffers_in(work[_BUFFERS:]), work[SCORES:]
+def _progress(work: np.ndarray) -> Any:
+    return viewed(work[_PROGRESS_AT:], _PROGRESS)[0]
+
+
+@kernel
+def _find_stretch(weights: Weights, text: bytes, work: np.ndarray) -> None:
+    buffers, progress = buffers_in(work[_BUFFERS:]), _progress(work)
+    count, progress["position"] = spell(weights.alphabet, text, progress["position"], buffers.letters, buffers.spelled)
+    spelled, fingerprint = buffers.spelled[:count], progress["fingerprint"]
+    for word in spelled:
+        fingerprint = combine(fingerprint, word["key"]) if word["kind"] > STOP else fingerprint
+    progress["fingerprint"] = fingerprint
+    progress["flags"] |= SPAM * (weights.flags_spam and echoes(spelled))
+    if len(weights.phrases):
+        progress["flags"] |= LISTED * apply_phrases(weights.phrases, buffers.letters, spelled)
+    progress["words"] = find_words(weights.spellings, buffers, count)
+    fetch_stretch(weights.network, buffers.letters, buffers.found[: progress["words"]], buffers.numbers)
+
+
+@kernel
+def _begin(weights: Weights, text: bytes, work: np.ndarray) -> None:
+    progress = _progress(work)
+    progress["position"], progress["fingerprint"], progress["flags"] = 0, SEED, 0
+    _find_stretch(weights, text, work)
+
+
+@kernel
+def _score_stretches(weights: Weights, text: bytes, work: np.ndarray) -> None:
+    """After `_begin`, leaves each output's probability at the start of `work`."""
+    buffers, progress, chances = buffers_in(work[_BUFFERS:]), _progress(work), work[SCORES:]
     store(work, 0, zeros(SCORES, np.float64))
-    position, fingerprint, flags = 0, SEED, 0
-    while position < len(text):
-        count, position = spell(weights.alphabet, text, position, buffers.letters, buffers.spelled)
-        spelled = buffers.spelled[:count]
-        for word in spelled:
-            fingerprint = combine(fingerprint, word["key"]) if word["kind"] > STOP else fingerprint
-        flags |= SPAM * (weights.flags_spam and echoes(spelled))
-        if len(weights.phrases):
-            flags |= LISTED * apply_phrases(weights.phrases, buffers.letters, spelled)
-        words = buffers.found[: find_words(weights.rows, buffers, count)]
-        floats = viewed(work[_FLOATS:], np.float32)
+    while len(text):
+        words, floats = buffers.found[: progress["words"]], viewed(work[_FLOATS:], np.float32)
         score_stretch(weights.network, buffers.letters, words, buffers.numbers, floats, chances)
         if len(weights.corrections):
             _correct(weights.corrections, words, chances)
         store(work, 0, maximum(load(work, 0, SCORES), load(chances, 0, SCORES)))
-    return fingerprint, flags
+        if progress["position"] >= len(text):
+            break
+        _find_stretch(weights, text, work)
 
 
 @kernel
-def _read_text(weights: Weights, text: bytes, reading: Any, work: np.ndarray) -> None:
-    reading["fingerprint"], flags = _read_words(weights, text, work)
-    rude = work[RUDE]
+def _finish(weights: Weights, text: bytes, reading: Any, work: np.ndarray) -> None:
+    _score_stretches(weights, text, work)
+    rude, flags, reading["fingerprint"] = work[RUDE], _progress(work)["flags"], _progress(work)["fingerprint"]
     for output in range(INSULT, len(OUTPUTS)):
         chance = reading["harm"][output - INSULT] = rounded(work[output])
         flags |= (chance >= weights.thresholds[output - INSULT]) << (output - INSULT)
@@ -131,13 +153,22 @@ def _read_text(weights: Weights, text: bytes, reading: Any, work: np.ndarray) ->
 
 
 @kernel
+def fetch_line(weights: Weights, game: Arrays, text: bytes, tokens: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    # A plainly typed word has the same hash as a token and as a spelling.
+    for token in tokens:
+        look_ahead(weights.spellings.rows, token["word"])
+    _begin(weights, text, work)
+
+
+@kernel
 def scan(weights: Weights, game: Arrays, text: bytes, tokens: np.ndarray, reading: Any, work: np.ndarray) -> None:
-    _read_text(weights, text, reading, work)
+    _finish(weights, text, reading, work)
 
 
 @kernel
 def read_alone(weights: Weights, text: bytes, readings: np.ndarray, work: np.ndarray) -> None:
-    _read_text(weights, text, readings[0], work)
+    _begin(weights, text, work)
+    _finish(weights, text, readings[0], work)
 
 
 @kernel

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..base.compiled import also_in_kernels, kernel
-from ..base.native.vectors import Vector, load, maximum, store, widened, zeros
+from ..base.native.memory import viewed
+from ..base.native.vectors import Vector, load, maximum, prefetch, store, truncated, widened, zeros
 from ..base.text.word_kernel import bucket, combine
 from .spelling_kernel import LETTERS, STOP
 from .vocabulary_kernel import MAX_FOUND, letter_runs
@@ -33,11 +34,16 @@ UNIT = np.float32(1 / 32)
 FADING = np.repeat(np.array([0.0, 0.4, 0.65, 0.85], np.float32), CHANNELS // 4)
 _RUN_ON, _WINDOW, _WINDOW_STEP = 36, 12, 6
 """A sentence of more words than the first could drown a phrase, so it is also read in overlapping windows."""
-_VECTOR = 2 * CHANNELS
-SIGNAL = _VECTOR + WIDTH
-"""A word's signal: what it adds to each channel now, what it leaves for later words, and then its vector."""
+_SIGNAL_UNIT, _SIGNAL_LIMIT = 1 / 2048, 32000
+_VOTES_AT = 2 * CHANNELS
+SIGNAL = _VOTES_AT + 32
+"""A word's signal: what it adds to each channel now, what it leaves for later words, and its votes.
+
+They are 16-bit steps of _SIGNAL_UNIT, since reading signals from memory takes longer than all the arithmetic on them.
+"""
 _SCORES_TWICE = 2 * SCORES
-FLOATS = (1 + MAX_FOUND) * SIGNAL
+_OWN_SIGNALS = 128
+FLOATS = _OWN_SIGNALS + MAX_FOUND * SIGNAL // 2
 """The working memory that `score_stretch` needs."""
 
 
@@ -54,7 +60,7 @@ class Network(NamedTuple):
     """From the peaks. The last two rows are for the passage's length, and the bias."""
     output: np.ndarray
     """From the hidden layer. The last row is the bias."""
-    signals: np.ndarray = np.zeros((0, SIGNAL), np.float32)
+    signals: np.ndarray = np.zeros((0, SIGNAL), np.int16)
     """Those of the first and commonest words. They are worked out at the start, and not stored."""
 
 
@@ -86,28 +92,35 @@ def _project(values: np.ndarray, weights: np.ndarray, inputs: int, column: int, 
 
 
 @kernel
-def _find_signal(network: Network, row: int, runs: np.ndarray, signal: np.ndarray) -> None:
+def _in_steps(values: Vector) -> Vector:
+    steps = values * (1 / _SIGNAL_UNIT)
+    return truncated(maximum(maximum(steps * -1, -_SIGNAL_LIMIT) * -1, -_SIGNAL_LIMIT), np.int16)
+
+
+@kernel
+def _find_signal(network: Network, row: int, runs: np.ndarray, signal: np.ndarray, vector: np.ndarray) -> None:
     """For a row of the vocabulary, plus these runs of letters."""
     letters = zeros(WIDTH, np.int16)
     for run in runs:
         letters += widened(load(network.runs, (run, 0), WIDTH), np.int16)
     own = widened(load(network.words, (row, 0), WIDTH), np.float32)
-    store(signal, _VECTOR, (widened(letters, np.float32) * (1 / sqrt(max(len(runs), 1))) + own) * UNIT)
+    store(vector, 0, (widened(letters, np.float32) * (1 / sqrt(max(len(runs), 1))) + own) * UNIT)
+    store(signal, _VOTES_AT, _in_steps(load(vector, 0, VOTES)))
     for column in range(0, 2 * CHANNELS, CHANNELS):
         blank = zeros(CHANNELS, np.float32)
-        store(signal, column, _project(signal[_VECTOR + VOTES :], network.channels, MEANING, column, blank))
+        store(signal, column, _in_steps(_project(vector[VOTES:], network.channels, MEANING, column, blank)))
 
 
 @kernel
-def fill_signals(network: Network, no_runs: np.ndarray) -> None:
+def fill_signals(network: Network, no_runs: np.ndarray, vector: np.ndarray) -> None:
     for row in range(len(network.signals)):
-        _find_signal(network, row, no_runs, network.signals[row])
+        _find_signal(network, row, no_runs, network.signals[row], vector)
 
 
 @kernel
 def _weigh(network: Network, peaks: Vector, votes: Vector, words: int, floats: np.ndarray, best: np.ndarray) -> None:
     """Raises `best` to the probabilities of a passage."""
-    store(floats, 0, peaks)
+    store(floats, 0, peaks * _SIGNAL_UNIT)
     hidden = load(network.hidden, (CHANNELS, 0), HIDDEN) * length_term(words)
     hidden = _project(floats, network.hidden, CHANNELS, 0, hidden + load(network.hidden, (CHANNELS + 1, 0), HIDDEN))
     store(floats, 0, maximum(hidden, 0))
@@ -129,20 +142,44 @@ def _is_common(network: Network, row: int) -> bool:
 
 
 @kernel
+def fetch_stretch(network: Network, letters: np.ndarray, words: np.ndarray, runs: np.ndarray) -> None:
+    """Prefetches what `score_stretch` will need."""
+    previous = 0
+    for word in words:
+        row = word["row"]
+        prefetch(network.pairs, (pair_row(previous, row + 1), 0))
+        previous = 0 if word["kind"] == STOP else row + 1
+        if _is_common(network, row):
+            for place in range(0, SIGNAL, 32):
+                prefetch(network.signals, (row, place))
+        else:
+            prefetch(network.words, (row, 0))
+            for run in _runs_of(letters, word, runs):
+                prefetch(network.runs, (run, 0))
+
+
+@kernel
+def _runs_of(letters: np.ndarray, word: Any, runs: np.ndarray) -> np.ndarray:
+    """Only an unknown word has any."""
+    unknown = word["row"] == 0 and word["kind"] >= LETTERS
+    return runs[: letter_runs(letters, word["first"], word["last"], runs) if unknown else 0]
+
+
+@kernel
 def _score_passages(network: Network, words: np.ndarray, floats: np.ndarray, best: np.ndarray) -> None:
     fading, all_peaks, all_votes = load(FADING, 0, CHANNELS), zeros(CHANNELS, np.float32), zeros(VOTES, np.float32)
-    end = sentences = 0
+    own_signals, end, sentences = viewed(floats[_OWN_SIGNALS:], np.int16), 0, 0
     while end < len(words):
         peaks = earlier = zeros(CHANNELS, np.float32)
         votes, start, previous = zeros(VOTES, np.float32), end, 0
         while end < len(words):
             word = words[end]
             row = word["row"]
-            signal = network.signals[row] if _is_common(network, row) else floats[word["signal"] :]
+            signal = network.signals[row] if _is_common(network, row) else own_signals[word["signal"] :]
             pair = widened(load(network.pairs, (pair_row(previous, row + 1), 0), VOTES), np.float32)
-            votes += load(signal, _VECTOR, VOTES) + pair * UNIT
-            peaks = maximum(peaks, load(signal, 0, CHANNELS) + earlier)
-            earlier = earlier * fading + load(signal, CHANNELS, CHANNELS)
+            votes += widened(load(signal, _VOTES_AT, VOTES), np.float32) * _SIGNAL_UNIT + pair * UNIT
+            peaks = maximum(peaks, widened(load(signal, 0, CHANNELS), np.float32) + earlier)
+            earlier = earlier * fading + widened(load(signal, CHANNELS, CHANNELS), np.float32)
             previous, end = row + 1, end + 1
             if word["kind"] == STOP:
                 break
@@ -157,12 +194,10 @@ def score_stretch(
     network: Network, letters: np.ndarray, words: np.ndarray, runs: np.ndarray, floats: np.ndarray, best: np.ndarray
 ) -> None:
     """Fills `best[:SCORES]` with each output's highest probability in `words`. It works in as many more."""
-    free = SIGNAL
+    own_signals, free = viewed(floats[_OWN_SIGNALS:], np.int16), 0
     for word in words:
         if not _is_common(network, word["row"]):
-            spelled_out = word["row"] == 0 and word["kind"] >= LETTERS
-            count = letter_runs(letters, word["first"], word["last"], runs) if spelled_out else 0
-            _find_signal(network, word["row"], runs[:count], floats[free:])
+            _find_signal(network, word["row"], _runs_of(letters, word, runs), own_signals[free:], floats)
             word["signal"], free = free, free + SIGNAL
     store(best, 0, zeros(_SCORES_TWICE, np.float64))
     _score_passages(network, words, floats, best)

@@ -59,9 +59,9 @@ def load(model: Model) -> Weights:
     network, rows = Network(*(arrays[name] for name in _LEARNED)), arrays["spelling_rows"]
     if len(rows) != len(arrays["spellings"]) or not 0 < rows.min(initial=1) <= rows.max(initial=1) < len(network.words):
         raise ModelError(f"the model's part {NETWORK_PART} is damaged: its spellings do not fit its words")
-    signals = aligned_zeros((min(BASIC_ROWS, len(network.words)), SIGNAL), np.float32)
+    signals = aligned_zeros((min(BASIC_ROWS, len(network.words)), SIGNAL), np.int16)
     network = Network._make([*map(aligned_copy, network[:-1]), signals])
-    _fill_signals.call(Pinned(network), np.zeros(0, np.int32))
+    _fill_signals.call(Pinned(network), np.zeros(0, np.int32), np.empty(WIDTH, np.float32))
     corrections = np.zeros((0, len(OUTPUTS)), np.float32)
     if TAUGHT_PART in model.parts:
         corrections = _read(model, TAUGHT_PART, {"corrections": ("f4", 1 << CORRECTION_BITS, len(OUTPUTS))})[

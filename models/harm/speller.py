@@ -21,13 +21,13 @@ class Speller:
         self._alphabet = alphabet
         self.buffers = buffers_in(np.zeros(BUFFERS_END))
 
-    def stretches(self, text: str, rows: Spellings | None = None) -> Iterator[np.ndarray]:
-        """The words of each stretch: as spelled, or as found in a vocabulary's `rows`."""
+    def stretches(self, text: str, known: Spellings | None = None) -> Iterator[np.ndarray]:
+        """The words of each stretch: as spelled, or as found among those `known`."""
         data, position, buffers = prepare(text), 0, self.buffers
         while position < len(data):
             count, position = spell(self._alphabet, data, position, buffers.letters, buffers.spelled)
             if count:
-                yield buffers.spelled[:count] if rows is None else buffers.found[: find_words(rows, buffers, count)]
+                yield buffers.spelled[:count] if known is None else buffers.found[: find_words(known, buffers, count)]
 
     def plain(self, text: str) -> list[str]:
         """Its words, plainly spelled. Marks are empty."""

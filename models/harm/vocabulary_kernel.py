@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.compiled import also_in_kernels, kernel
 from ..base.native.memory import viewed
-from ..base.text.word_kernel import SEED, bucket, combine, look_up, mix, table_of
+from ..base.text.word_kernel import SEED, bucket, combine, look_up, mix, passes, sieve_of, table_of
 from .spelling_kernel import LETTERS, MAX_LETTERS, MAX_WORDS, NUMBER, SPACED, STOP, WORD, key_of
 
 SQUEEZED = mix(SEED, 1)
@@ -21,21 +21,21 @@ MAX_RUNS = 3 * MAX_LETTERS
 MAX_FOUND = 2 * MAX_WORDS
 _LONGEST_PIECE = 14
 _MOST_PIECES = 4
+_SIEVE_BITS = 18
 _PIECE_COST = 1 << 16
 _NO_WAY = 1 << 30
 _WORDS_OF_ONE_LETTER = (97, 105, 117)
 
 
 class Spellings(NamedTuple):
-    """`look_up` tables from a spelling to its row in the network."""
-
-    every: np.ndarray
+    rows: np.ndarray
+    """A `look_up` table from a spelling to its row in the network."""
     basic: np.ndarray
-    """Those of the BASIC_ROWS alone. It is small enough to try many spellings in."""
+    """A sieve for those of the BASIC_ROWS."""
 
 
 def spellings_of(keys: np.ndarray, rows: np.ndarray) -> Spellings:
-    return Spellings(table_of(keys, rows), table_of(keys[rows < BASIC_ROWS], rows[rows < BASIC_ROWS]))
+    return Spellings(table_of(keys, rows), sieve_of(keys[rows < BASIC_ROWS], _SIEVE_BITS))
 
 
 class Buffers(NamedTuple):
@@ -90,11 +90,17 @@ def _row_of(rows: np.ndarray, letters: np.ndarray, word: Any) -> int:
 
 
 @kernel
+def _basic_row(spellings: Spellings, key: int) -> int:
+    """Or 0."""
+    row = look_up(spellings.rows, key) if passes(spellings.basic, key) else 0
+    return row if row < BASIC_ROWS else 0
+
+
+@kernel
 def _part(spellings: Spellings, buffers: Buffers, whole: Any, count: int) -> int:
     """Adds the fewest known words that spell `whole` to `found[:count]`. Returns the count, unchanged if none do."""
     letters, first, size = buffers.letters, int(whole["first"]), int(whole["last"] - whole["first"])
     spaced = whole["kind"] == SPACED
-    rows = spellings.every if spaced else spellings.basic
     cost, back = buffers.numbers[: size + 1], buffers.numbers[size + 1 :]
     for end in range(size + 1):
         cost[end] = _NO_WAY if end else 0
@@ -103,7 +109,7 @@ def _part(spellings: Spellings, buffers: Buffers, whole: Any, count: int) -> int
         for end in range(start + 1, min(start + _LONGEST_PIECE, size) + 1 if cost[start] < _NO_WAY else 0):
             letter = int(letters[first + end - 1])
             key = mix(key, letter)
-            row = look_up(rows, key)
+            row = look_up(spellings.rows, key) if spaced else _basic_row(spellings, key)
             if end - start == 1:
                 row = COMMON_ROWS - 1 if spaced else row * (letter in _WORDS_OF_ONE_LETTER)
             if 0 < row < COMMON_ROWS and cost[start] + _PIECE_COST + row < cost[end]:
@@ -120,13 +126,13 @@ def _part(spellings: Spellings, buffers: Buffers, whole: Any, count: int) -> int
         piece = buffers.found[index]
         piece["first"], piece["last"], piece["kind"] = first + back[end], first + end, LETTERS
         piece["key"] = key_of(letters, piece["first"], piece["last"], SEED, False)
-        piece["row"] = look_up(spellings.every, piece["key"])
+        piece["row"] = look_up(spellings.rows, piece["key"])
         end = int(back[end])
     return count + pieces
 
 
 @kernel
-def _join(basic: np.ndarray, letters: np.ndarray, words: np.ndarray, index: int) -> int:
+def _join(spellings: Spellings, letters: np.ndarray, words: np.ndarray, index: int) -> int:
     """Mends a basic word that starts at `index`, if spaces or marks broke it up. Returns its last piece's place."""
     word, pieces, joined = words[index], 1, index
     broken = not 0 < word["row"] < COMMON_ROWS
@@ -139,7 +145,7 @@ def _join(basic: np.ndarray, letters: np.ndarray, words: np.ndarray, index: int)
         if piece["kind"] < LETTERS or pieces > _MOST_PIECES or not broken:
             break
         key = key_of(letters, word["first"], piece["last"], SEED, False)
-        row = look_up(basic, key)
+        row = _basic_row(spellings, key)
         if row:
             word["key"], word["row"], word["last"], word["end"] = key, row, piece["last"], piece["end"]
             joined = later
@@ -152,10 +158,10 @@ def find_words(spellings: Spellings, buffers: Buffers, spelled: int) -> int:
     letters, words = buffers.letters, buffers.spelled[:spelled]
     # In a loop of their own, the look-ups wait for memory side by side.
     for word in words:
-        word["row"] = look_up(spellings.every, word["key"])
+        word["row"] = look_up(spellings.rows, word["key"])
     for word in words:
         if (word["row"] == 0) | (word["stretched"] != 0) | (word["kind"] == NUMBER):
-            word["row"] = _row_of(spellings.every, letters, word)
+            word["row"] = _row_of(spellings.rows, letters, word)
     count = index = 0
     while index < spelled:
         word, parted = words[index], count
@@ -166,7 +172,7 @@ def find_words(spellings: Spellings, buffers: Buffers, spelled: int) -> int:
             parted = _part(spellings, buffers, word, count)
             word["last"] = min(word["last"], word["first"] + MAX_LETTERS)
         elif word["kind"] == LETTERS:
-            index = _join(spellings.basic, letters, words, index)
+            index = _join(spellings, letters, words, index)
             if word["row"] == 0:
                 parted = _part(spellings, buffers, word, count)
         if parted == count:

@@ -21,6 +21,7 @@ class Personalities(Component[Weights]):
     notes = Conduct
     reading_fields = READING_FIELDS
     observes = (events.GameStart, events.Action, events.Alias)
+    fetch_kernel = kernel.fetch_line
     scan_kernel = kernel.scan
     line_kernel = kernel.read_line
     output_kernel = kernel.write

@@ -9,12 +9,12 @@ from ..base.compiled import kernel
 from ..base.json_kernel import COLON, END_OBJECT, close, put, put_player, put_probability, put_text, texts
 from ..base.layout import Arrays
 from ..base.native.memory import viewed
-from ..base.native.vectors import load, store, widened, zeros
+from ..base.native.vectors import load, prefetch, store, widened, zeros
 from ..base.reading_kernel import ACTION, END, MESSAGE
 from ..base.text.ngram_kernel import word_ngrams
 from ..base.text.token_kernel import NOBODY, SHOUTED
 from . import deed_kernel as deeds
-from .tone_kernel import TONE_NAMES, UNIT, Tones, logistic, score_tones
+from .tone_kernel import TONE_NAMES, UNIT, Tones, fetch_tones, logistic, score_tones
 
 RATINGS = ("good", "rude", "kind", "funny", "fast", "crazy")
 OUTPUTS = len(RATINGS)
@@ -68,19 +68,29 @@ class Weights(NamedTuple):
 
 
 @kernel
+def fetch_line(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
+    if reading["scored"] == NOBODY:
+        return
+    fetch_tones(weights.tones, line)
+    rows = viewed(work, np.int32)
+    reading["ngrams"] = word_ngrams(line, WORD_BITS, rows, 0)
+    for row in rows[: reading["ngrams"]]:
+        prefetch(weights.words, (row, 0))
+
+
+@kernel
 def scan(weights: Weights, game: Arrays, text: bytes, line: np.ndarray, reading: Any, work: np.ndarray) -> None:
     if reading["scored"] == NOBODY:
         return
-    reading["kind"], reading["funny"], reading["crazy"] = score_tones(weights.tones, text, line, work)
     shouted = 0
     for token in line:
         shouted += token["case"] == SHOUTED
     reading["shouts"] = shouted >= 2 and 2 * shouted >= len(line)
-    rows, totals = viewed(work, np.int32), zeros(COLUMNS, np.int32)
-    reading["ngrams"] = count = word_ngrams(line, WORD_BITS, rows, 0)
-    for row in rows[:count]:
+    totals = zeros(COLUMNS, np.int32)
+    for row in viewed(work, np.int32)[: reading["ngrams"]]:
         totals += widened(load(weights.words, (row, 0), COLUMNS), np.int32)
     store(reading["impression"][:], 0, totals)
+    reading["kind"], reading["funny"], reading["crazy"] = score_tones(weights.tones, text, line, work)
 
 
 @kernel

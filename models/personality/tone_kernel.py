@@ -12,7 +12,7 @@ from ..base.compiled import kernel
 from ..base.native.memory import viewed
 from ..base.text.ngram_kernel import letter_ngrams
 from ..base.text.token_kernel import LOWERED, WORD
-from ..base.text.word_kernel import combine, look_up
+from ..base.text.word_kernel import combine, look_ahead, look_up
 
 TONE_NAMES = ("kind", "funny", "crazy")
 TONES = len(TONE_NAMES)
@@ -73,6 +73,16 @@ def _spelled(tones: Tones, text: bytes, start: int, end: int, runs: np.ndarray) 
         crazy += weights[CRAZY]
     scale = 1 / sqrt(count)
     return int(kind * scale), int(funny * scale), int(crazy * scale)
+
+
+@kernel
+def fetch_tones(tones: Tones, line: np.ndarray) -> None:
+    previous = 0
+    for token in line:
+        look_ahead(tones.rows, token["word"])
+        look_ahead(tones.rows, combine(previous, token["word"]))
+        previous = token["word"]
+    look_ahead(tones.rows, combine(previous, 0))
 
 
 @kernel

@@ -44,14 +44,14 @@ def _in_kernels(typer: Callable[..., Any]) -> Any:
     return intrinsic(prefer_literal=True)(typer)
 
 
-def _pointer(context: Any, builder: Any, kinds: Any, values: Any, vector: _Vector) -> Any:
+def _pointer(context: Any, builder: Any, kinds: Any, values: Any, pointee: Any) -> Any:
     """To the element that the first two arguments, an array and an index, stand for."""
     tupled = isinstance(kinds[1], types.BaseTuple)
     index = zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True) if tupled else [(values[1], kinds[1])]
     places = [context.cast(builder, place, kind, types.intp) for place, kind in index]
     array = context.make_array(kinds[0])(context, builder, values[0])
     first = cgutils.get_item_pointer(context, builder, kinds[0], array, places, boundscheck=context.enable_boundscheck)
-    return builder.bitcast(first, context.get_value_type(vector).as_pointer())
+    return builder.bitcast(first, context.get_value_type(pointee).as_pointer())
 
 
 def _spread(context: Any, builder: Any, value: Any, kind: Any, vector: _Vector) -> Any:
@@ -85,6 +85,20 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @_in_kernels
+def prefetch(typing: Any, array: Any, index: Any) -> Any:
+    """Has the processor start to fetch `array[index]` from memory, and does not wait for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = _pointer(context, builder, signature.args, values, types.uint8)
+        for_reading, into_second_level, as_data = map(cgutils.int32_t, (0, 2, 1))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, for_reading, into_second_level, as_data])
+
+    return types.void(array, index), emit
+
+
+@_in_kernels
 def zeros(typing: Any, lanes: Any, dtype: Any) -> Any:
     vector = _Vector(dtype.instance_type, lanes.literal_value)
     return vector(lanes, dtype), lambda context, *_: ir.Constant(context.get_value_type(vector), None)
@@ -101,6 +115,17 @@ def widened(typing: Any, integers: Any, dtype: Any) -> Any:
         return _piecewise(builder, lambda piece: widen(piece, context.get_value_type(vector).element), values[0])
 
     return vector(integers, dtype), emit
+
+
+@_in_kernels
+def truncated(typing: Any, floats: Any, dtype: Any) -> Any:
+    """As signed integers, which they must fit."""
+    vector = _Vector(dtype.instance_type, floats.lanes)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _piecewise(builder, lambda it: builder.fptosi(it, context.get_value_type(vector).element), values[0])
+
+    return vector(floats, dtype), emit
 
 
 @_in_kernels

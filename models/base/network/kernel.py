@@ -11,9 +11,9 @@ import numpy as np
 
 from ..compiled import kernel
 from ..native.memory import viewed
-from ..native.vectors import Vector, load, maximum, store, total, widened, zeros
+from ..native.vectors import Vector, load, maximum, prefetch, store, total, widened, zeros
 from ..text.word_kernel import bucket
-from .feature_kernel import MAX_FEATURES, SLOTS, describe
+from .feature_kernel import MAX_FEATURES, SLOTS, describe, tokens_read
 
 LANES = 32
 """A network is a multiple of this wide."""
@@ -35,13 +35,16 @@ class Network(NamedTuple):
 
 
 @kernel
-def _find_rows(checks: np.ndarray, features: np.ndarray, found: np.ndarray) -> None:
+def find_rows(network: Network, features: np.ndarray, work: np.ndarray) -> None:
+    """Leaves the features' rows in `work`, for `score`."""
+    checks, found = network.checks, viewed(work[_FOUND:], np.uint32)
     for index in range(len(features)):
         feature = features[index]
-        place = np.uint32(bucket(feature, 32) * len(checks) >> 32)
-        # Arithmetic, since a branch here would often be mispredicted.
-        unknown = len(checks) + (index & SLOTS - 1)
-        found[index] = unknown + (np.int64(place) - unknown) * (checks[place] == feature & 0xFFFF)
+        place, unknown = bucket(feature, 32) * len(checks) >> 32, len(checks) + (index & SLOTS - 1)
+        # All ones if the feature owns the bucket. This is arithmetic, since a branch would often be mispredicted.
+        owned = (np.int64(checks[place] ^ feature & 0xFFFF) - 1) >> 16
+        found[index] = row = unknown + (place - unknown & owned)
+        prefetch(network.rows, (row, 0))
 
 
 @kernel
@@ -79,10 +82,9 @@ def _dot(weights: np.ndarray, pooled: np.ndarray, first: int, end: int) -> int:
 
 @kernel
 def score(network: Network, features: np.ndarray, scores: np.ndarray, work: np.ndarray) -> None:
-    """Fills `scores` for a line with these features."""
+    """Fills `scores` for a line with these features, whose rows have been found."""
     head, bias, width = network.head, network.bias, network.rows.shape[1]
     found = viewed(work[_FOUND:], np.uint32)[: len(features)]
-    _find_rows(network.checks, features, found)
     _pool(network.rows, found, viewed(work[_POOLED:], np.int16))
     # A sum may have passed 2**15, but never 2**16.
     pooled, share = viewed(work[_POOLED:], np.uint16), sum_share(len(features) // SLOTS)
@@ -92,10 +94,16 @@ def score(network: Network, features: np.ndarray, scores: np.ndarray, work: np.n
 
 
 @kernel
-def features_in(work: np.ndarray, text: bytes, line: np.ndarray) -> np.ndarray:
-    """The line's features, in a part of `work` that `score` leaves alone."""
-    features = viewed(work, np.uint32)
-    return features[: describe(text, line, features)]
+def fetch(network: Network, text: bytes, line: np.ndarray, work: np.ndarray) -> None:
+    """Leaves the line's features and their rows in `work`."""
+    describe(text, line, viewed(work, np.uint32))
+    find_rows(network, fetched(line, work), work)
+
+
+@kernel
+def fetched(line: np.ndarray, work: np.ndarray) -> np.ndarray:
+    """The features that `fetch` left."""
+    return viewed(work, np.uint32)[: tokens_read(line) * SLOTS]
 
 
 @kernel

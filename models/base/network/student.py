@@ -9,7 +9,7 @@ import numpy as np
 from ..scratch import scratch
 from ..text.word_kernel import bucket
 from .feature_kernel import MAX_FEATURES, SLOTS, WORD_SLOT, describe
-from .kernel import MAX_HEAD, Network, score
+from .kernel import MAX_HEAD, Network, find_rows, score
 from .learn_kernel import Buffers, Parameters, Rates, learn
 
 _FIRST_SQUARE = 0.1
@@ -31,6 +31,7 @@ def scores_of(network: Network, lines: Sequence[np.ndarray]) -> np.ndarray:
     """A row of scores for each line's features, as the serving kernel computes them."""
     scores = np.empty((len(lines), len(network.head)))
     for features, out in zip(lines, scores, strict=True):
+        find_rows(network, features, scratch.work)
         score(network, features, out, scratch.work)
     return scores
 

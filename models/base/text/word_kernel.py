@@ -9,7 +9,7 @@ import numpy as np
 from ....schemas.text import normalised
 from ..compiled import also_in_kernels, kernel
 from ..native.memory import aligned_zeros
-from ..native.vectors import largest, load
+from ..native.vectors import largest, load, prefetch
 
 SEED = 0x811C9DC5
 _ROW = 8
@@ -94,11 +94,35 @@ def entries_of(table: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def _home(table: np.ndarray, word: int) -> int:
+    return word & ((len(table) >> 1) - 1)
+
+
+@kernel
+def look_ahead(table: np.ndarray, word: int) -> None:
+    """Gets ready to `look_up` the word."""
+    prefetch(table, (_home(table, word), 0, 0))
+
+
+@kernel
 def look_up(table: np.ndarray, word: int) -> int:
     """The word's value in a `hash_table`, or 0. A whole row is compared at once, so there is no branch to guess."""
-    row = word & ((len(table) >> 1) - 1)
+    row = _home(table, word)
     while True:
         value = largest(load(table, (row, 1, 0), _ROW) & (load(table, (row, 0, 0), _ROW) == word))
         if table[row, 0, _ROW - 1] == 0 or value:
             return np.int64(value)
         row += 1
+
+
+def sieve_of(hashes: np.ndarray, bits: int) -> np.ndarray:
+    """A bit for each hash's low bits. It stays in the processor's cache, and spares most looks in a sparse table."""
+    marked = np.zeros(1 << max(bits, 3), bool)
+    marked[hashes & (len(marked) - 1)] = True
+    return np.packbits(marked, bitorder="little")
+
+
+@kernel
+def passes(sieve: np.ndarray, word: int) -> int:
+    """1 if the hash may be among the sieve's, else 0."""
+    return sieve[word >> 3 & (len(sieve) - 1)] >> (word & 7) & 1
