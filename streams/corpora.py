@@ -3,8 +3,9 @@
 import gzip
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -12,9 +13,11 @@ from ..models.analyzer.analyzer import Analyzer
 from ..models.base.corpus import Checkpoint, LabelledGame
 from ..models.base.history import History
 from ..models.history import read_history
-from ..schemas.codec import InvalidEvent, decode_event
+from ..schemas.codec import decode_all
 from ..schemas.events import Act, Message
 from ..schemas.predictions import Move, Rejection
+
+_BATCH_EVENTS = 1000
 
 
 class CorpusError(ValueError):
@@ -47,19 +50,14 @@ def histories(events: Iterable[bytes], on_rejected: Callable[[int, str], None]) 
     """Each game's public events, as the analyzer accepts them. `on_rejected` gets a line number and a reason."""
     analyzer = Analyzer()
     predictions: dict[str, list[bytes]] = defaultdict(list)
-    for number, raw in enumerate(events, 1):
-        if not raw.strip():
-            continue
-        try:
-            event = decode_event(raw)
-        except InvalidEvent as error:
-            on_rejected(number, str(error))
-            continue
-        outcome = analyzer.apply(event)
-        if isinstance(outcome, bytes):
-            predictions[event.game].append(outcome)
-        elif isinstance(outcome, Rejection):
-            on_rejected(number, outcome.reason)
+    numbered = ((number, raw) for number, raw in enumerate(events, 1) if raw.strip())
+    while batch := dict(islice(numbered, _BATCH_EVENTS)):
+        decoded: list[Any] = decode_all([*batch.values()])
+        for number, event, outcome in zip(batch, decoded, analyzer.apply_all(decoded, [0.0] * len(batch)), strict=True):
+            if isinstance(outcome, bytes):
+                predictions[event.game].append(outcome)
+            elif isinstance(outcome, Rejection):
+                on_rejected(number, outcome.reason)
     return {game: read_history(said) for game, said in predictions.items()}
 
 

@@ -12,6 +12,7 @@ _SAMPLE = (
     {"type": "game_start", "players": ["a", "b", "c"], "wolves": 1},
     {"type": "phase", "phase": "day"},
     {"player": "a", "text": "hi b"},
+    {"player": "b", "text": "i am the seer"},
     {"type": "vote", "player": "a", "target": "b"},
     {"type": "elimination", "player": "b", "team": "village"},
     {"type": "game_end"},

@@ -41,7 +41,8 @@ class Analyzer:
         versions: Finds the model of a restored game, if that is not `model`.
         recall: Gives the stored records of a game that is not in memory, or nothing if the game is new.
         on_all_private: Called once with the id of a game whose messages all seem to be private by mistake.
-        on_failure: Given any exception that a model raises on an event. The prediction then lacks that model's part.
+        on_failure: Given any unforeseen exception, with its event, in place of raising it. The event is then rejected
+            or, if it had been accepted, its prediction lacks the part that failed.
     """
 
     def __init__(
@@ -149,8 +150,8 @@ class Analyzer:
                         game.public_messages += 1
                     elif not usual:
                         self._note_start_or_end(game, event)
-            except InvalidEvent as error:
-                outcomes[place] = rejection(event, error)
+            except Exception as error:
+                outcomes[place] = self._refusal(event, error)
                 continue
             if seq is not None:
                 ledger.add(seq, digest, audience if kind is Message or kind is Edit else UNKNOWN)
@@ -160,6 +161,14 @@ class Analyzer:
             if at > game.active_at:
                 game.active_at = at
             changed.add(game)
+
+    def _refusal(self, event: Event, error: Exception) -> Rejection:
+        if isinstance(error, InvalidEvent):
+            return rejection(event, error)
+        if not self._on_failure:
+            raise error
+        self._on_failure(event, error)
+        return rejection(event, f"the analyzer failed with {type(error).__name__}; please report this")
 
     def _game_at(self, game_id: str, at: float) -> Game:
         """A new game is not kept until it has accepted an event."""

@@ -1,7 +1,7 @@
 """Runs one model's components over a game's public events."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, get_args
+from typing import get_args
 from weakref import WeakValueDictionary
 
 import msgspec

@@ -19,7 +19,17 @@ from ..base.table import GameTable
 from ..base.text.token_kernel import MAX_TOKENS, NOBODY, TOKEN
 from ..base.text.word_kernel import prepare
 from .components import LAYOUT
-from .queue_kernel import AFTER_LINE, CHUNK_EVENTS, CHUNK_OUTPUT, CHUNK_TOKENS, CURSOR, OBSERVE, READING, Memory, advance
+from .queue_kernel import (
+    AFTER_LINE,
+    CHUNK_EVENTS,
+    CHUNK_OUTPUT,
+    CHUNK_TOKENS,
+    CURSOR,
+    OBSERVE,
+    READING,
+    Memory,
+    advance,
+)
 
 if TYPE_CHECKING:
     from .engine import Engine
@@ -134,7 +144,9 @@ class Queue:
                 predictions[place] = joined(predictions[place], members)
         return predictions
 
-    def _call_hooks(self, reason: int, place: int, reading: Any, outputs: Outputs, on_failure: OnFailure | None) -> None:
+    def _call_hooks(
+        self, reason: int, place: int, reading: Any, outputs: Outputs, on_failure: OnFailure | None
+    ) -> None:
         table, event = self._tables[place], self._events[place]
         if reason == OBSERVE:
             table.dismiss(event)

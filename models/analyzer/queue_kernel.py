@@ -24,7 +24,9 @@ from .components import COMPONENTS
 COMPILED = [component for component in COMPONENTS if component.is_compiled()]
 AllWeights = namedtuple("AllWeights", ["version", *(component.name for component in COMPILED)])
 READING = np.dtype([*READING_FIELDS, *(field for each in COMPILED for field in each.reading_fields)], align=True)
-CURSOR = np.dtype([(name, "<i8") for name in ("first", "count", "lines", "at", "step", "text_at", "written")], align=True)
+CURSOR = np.dtype(
+    [(name, "<i8") for name in ("first", "count", "lines", "at", "step", "text_at", "written")], align=True
+)
 """The chunk's first event and its counts of events and of lines; how far it is taken; and how far the texts and `out` are."""
 
 DONE, OBSERVE, AFTER_LINE, TAKE_OUTPUT = range(4)

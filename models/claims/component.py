@@ -22,7 +22,7 @@ from .kernel import READING_FIELDS, ROOM_FIELDS, SEAT_FIELDS, Weights
 from .moves_kernel import CLASSES, CUE_COUNT, CUE_VALUES, CUES
 from .odds_kernel import Rates
 from .rates import SETTINGS, TEAMS, rates_of, setting_of, stored_counts
-from .reading_kernel import ANY_ROLE, NO_ROLE, TEAM_ALONE
+from .reading_kernel import ANY_ROLE, TEAM_ALONE
 from .reasoning import weigh
 from .survey import Survey
 from .testimony import Testimonies, Testimony
@@ -112,7 +112,9 @@ class Claims(Component[Weights]):
             testimonies.seats = {seat: said for seat, said in testimonies.seats.items() if not outsider[seat]}
             self._conclude(table, outputs)
 
-    def _show(self, table: GameTable, event: events.Elimination | events.Reveal, reading: Any, outputs: Outputs) -> None:
+    def _show(
+        self, table: GameTable, event: events.Elimination | events.Reveal, reading: Any, outputs: Outputs
+    ) -> None:
         testimonies: Testimonies = table.notes[self.name]
         team, seat = event.team or (testimonies.roles.team_of(event.role) if event.role else None), reading.speaker
         if event.team is msgspec.UNSET:

@@ -106,9 +106,7 @@ def _talk(game: LabelledGame, classes: dict[int, int]) -> Iterator[_Line]:
             text, tokens = own_tokens_of(event.text, table.arrays.keys)
             parse(grammar(), table.arrays, text, tokens, reading, scratch.work)
             said = Said(n, event.text, table.arrays.keys, int(reading["speaker"]), nan)
-            yield _Line(
-                said, features_of(text, tokens), scratch.work[:CUE_COUNT].view(np.int64).copy(), classes.get(n)
-            )
+            yield _Line(said, features_of(text, tokens), scratch.work[:CUE_COUNT].view(np.int64).copy(), classes.get(n))
 
 
 def _judge(network: Network, game: str, talk: list[_Line]) -> Judged:

@@ -152,7 +152,12 @@ def _team(belief: Any) -> Vector:
 
 @kernel
 def _weigh_speakers(
-    rates: Rates, witnesses: np.ndarray, reports: np.ndarray, beliefs: np.ndarray, messages: np.ndarray, work: np.ndarray
+    rates: Rates,
+    witnesses: np.ndarray,
+    reports: np.ndarray,
+    beliefs: np.ndarray,
+    messages: np.ndarray,
+    work: np.ndarray,
 ) -> None:
     """`work[0]` holds the number of villagers."""
     for witness in witnesses:
@@ -174,7 +179,12 @@ def _weigh_speakers(
 
 @kernel
 def _weigh_reports(
-    rates: Rates, witnesses: np.ndarray, reports: np.ndarray, beliefs: np.ndarray, messages: np.ndarray, work: np.ndarray
+    rates: Rates,
+    witnesses: np.ndarray,
+    reports: np.ndarray,
+    beliefs: np.ndarray,
+    messages: np.ndarray,
+    work: np.ndarray,
 ) -> None:
     for witness in witnesses:
         if witness["role_kind"] != NONE:

@@ -75,7 +75,9 @@ def read_line(weights: Weights, game: Arrays, text: bytes, whole: np.ndarray, re
     if speaker == NOBODY:
         return
     accused, defended = listed(reading["accused"]), listed(reading["defended"])
-    room["line_counted"] = not (_said_twice(seats[speaker], reading["wording"]) or _floods(game, line, speaker, accused))
+    room["line_counted"] = not (
+        _said_twice(seats[speaker], reading["wording"]) or _floods(game, line, speaker, accused)
+    )
     if room["line_counted"]:
         _count_pace(room, len(line), reading["when"])
         _count_own_words(seats[speaker], room, len(line), reading)

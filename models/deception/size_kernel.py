@@ -46,7 +46,11 @@ def headcount(game: Arrays) -> Headcount:
         players += known != NOT_A_PLAYER
         shown_wolves += shown and known > 0
         shown_others += shown and known < 0
-    wolves, fewest, most = np.int64(room["stated_wolves"]), np.int64(room["fewest_wolves"]), np.int64(room["most_wolves"])
+    wolves, fewest, most = (
+        np.int64(room["stated_wolves"]),
+        np.int64(room["fewest_wolves"]),
+        np.int64(room["most_wolves"]),
+    )
     if wolves < shown_wolves or (room["fixed_roster"] and wolves > players - shown_others):
         wolves = UNSTATED
     if 0 < most < shown_wolves or fewest > players - shown_others:

@@ -10,7 +10,19 @@ from ..base.model import Model, ModelError, pack_arrays
 from ..base.native.memory import Pinned, aligned_copy, aligned_zeros
 from ..base.text.word_kernel import NO_TABLE
 from .kernel import CORRECTION_BITS, KINDS, Weights
-from .network_kernel import CHANNELS, HIDDEN, MEANING, OUTPUTS, PAIR_BITS, SCORES, SIGNAL, VOTES, WIDTH, Network, fill_signals
+from .network_kernel import (
+    CHANNELS,
+    HIDDEN,
+    MEANING,
+    OUTPUTS,
+    PAIR_BITS,
+    SCORES,
+    SIGNAL,
+    VOTES,
+    WIDTH,
+    Network,
+    fill_signals,
+)
 from .spelling_kernel import CHARACTERS
 from .vocabulary_kernel import BASIC_ROWS, LETTER_BITS, spellings_of
 

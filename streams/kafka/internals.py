@@ -4,6 +4,7 @@ It changes single clients, never a class, so other users of aiokafka in the proc
 """
 
 import asyncio
+from collections import OrderedDict
 from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any
@@ -47,6 +48,18 @@ def mend_fetches(consumer: Any) -> None:
         return response
 
     consumer._client.send = send
+
+
+def give_bare_records(consumer: Any) -> None:
+    """Has a started consumer give records as they are parsed, with no `topic` or `partition`, in half the time."""
+
+    class Fetched(OrderedDict[Any, Any]):
+        def __setitem__(self, place: Any, result: Any) -> None:
+            if records := getattr(result, "_partition_records", None):
+                records._consumer_record = lambda _, record: record
+            super().__setitem__(place, result)
+
+    consumer._fetcher._records = Fetched()
 
 
 def fail_quietly(producer: AIOKafkaProducer) -> None:

@@ -17,6 +17,7 @@ from .checkpoint import CHECKPOINT_FORMAT, Checkpoint
 from .cluster import log, open_consumer
 from .compacted import Mirror
 from .horizon import Horizon
+from .internals import give_bare_records
 from .layout import Layout
 from .processor import Processor, Work
 from .reader import Reader
@@ -177,6 +178,7 @@ async def open_partition(shared: Shared, registry: KafkaRegistry, number: int) -
         saved = await _read_state(settings, TopicPartition(settings.state, number % shared.layout.state), offsets)
         # The last owner may have had a model that this worker has not yet heard of.
         await registry.refresh()
+        give_bare_records(consumer)
         reader = Reader(TopicPartition(settings.events, number), consumer, offsets)
         partition = await Partition.restore(shared, reader, writer, saved)
         del saved

@@ -6,15 +6,17 @@ model, the expiry times and the clock change only at a snapshot, and the checkpo
 """
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from ...models.analyzer.analyzer import Analyzer
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model, ModelError
-from ...schemas.codec import InvalidEvent, decode_event, encode, rejection
+from ...schemas.codec import decode_all, encode
 from ...schemas.events import Event
 from ...schemas.predictions import Rejection
 from ...schemas.state import StateRecord
@@ -29,14 +31,18 @@ from .writer import Headed, Record, place_of
 FORWARDED = "tellstream-forwarded"
 """The header on an event that a worker passed on to its game's home. It holds the first record's time."""
 
-Run = list[tuple[Event, Any]]
-"""Some of one game's events in order, each with its record."""
-
 # Heartbeats wait for a run, so even one of the costliest events must end well within a session.
-_LONGEST_RUN = 16
+_RUN_EVENTS, _RUN_BYTES = 1000, 256 << 10
 # A record time in 1973 or before is missing, or in seconds.
 _FIRST_TIME = 1e8
 _CLOCK_SKEW_SECONDS = 5
+
+
+class Run(NamedTuple):
+    """Events to analyse together, and their records."""
+
+    events: list[Event]
+    records: list[Any]
 
 
 @dataclass
@@ -51,6 +57,13 @@ class Work:
     repeats: int = 0
     forwarded: int = 0
     all_private: list[str] = field(default_factory=list)
+
+
+def _go_on_after(event: Event, error: Exception) -> None:
+    """Stopping would stop every game, at this same event after each restart."""
+    if isinstance(error, ModelError | ImportError | MemoryError):
+        raise error
+    log.error("Analysing an event of game %r failed; please report this", event.game, exc_info=error)
 
 
 class Processor:
@@ -78,6 +91,7 @@ class Processor:
             expiry=self.checkpoint.expiry,
             versions=versions,
             on_all_private=lambda game: self.work.all_private.append(game),
+            on_failure=_go_on_after,
         )
         self.analyzer.restore(self._saved.games(saved))
 
@@ -92,53 +106,56 @@ class Processor:
             self.analyzer.close(game, now, skip=checkpoint.offset - checkpoint.snapshot_offset)
         return broken
 
-    def sort(self, records: Iterable[Any]) -> Iterator[Run]:
+    def sort(self, records: Sequence[Any]) -> Iterator[Run]:
         """Rejects the consumed records that are no events, forwards those of other partitions, and gives the rest.
 
         They come game by game, because analysis is faster while a game's state stays in the processor's cache.
         """
-        runs: dict[str, Run] = defaultdict(list)
-        for record in records:
-            try:
-                event = decode_event(record.value or b"")
-            except InvalidEvent as error:
-                self._reject(
-                    rejection(record.value or b"", error if record.value else "the record has no value"), record
-                )
+        values = [record.value or b"" for record in records]
+        events: list[Any] = decode_all(values)
+        by_game: dict[str, list[int]] = defaultdict(list)
+        for place, event in enumerate(events):
+            if type(event) is not Rejection:
+                by_game[event.game].append(place)
             else:
-                runs[event.game].append((event, record))
-        for game, run in runs.items():
+                self._reject(event if values[place] else Rejection("the record has no value"), records[place])
+        own: list[int] = []
+        for game, places in by_game.items():
             key, home = place_of(game, self._homes)
             if home == self._number:
                 self.work.games.add(game)
-                yield from (run[start : start + _LONGEST_RUN] for start in range(0, len(run), _LONGEST_RUN))
+                own += places
             else:
-                forwarded = [(key, record.value, [(FORWARDED, b"%d" % record.timestamp)]) for _, record in run]
+                forwarded = [(key, values[at], [(FORWARDED, b"%d" % records[at].timestamp)]) for at in places]
                 self.work.outbox[self._settings.events, home] += forwarded
-                self.work.forwarded += len(run)
+                self.work.forwarded += len(places)
+        ends, start = [0, *accumulate(len(values[place]) for place in own)], 0
+        while start < len(own):
+            places = own[start : min(bisect_left(ends, ends[start] + _RUN_BYTES), start + _RUN_EVENTS)]
+            yield Run([events[place] for place in places], [records[place] for place in places])
+            start += len(places)
 
     def analyse(self, run: Run, now: float) -> None:
-        work, apply, clock = self.work, self.analyzer.apply, self.checkpoint.clock
+        events, records = run
+        times = [self._forwarded_time(record, now) if record.headers else record.timestamp / 1000 for record in records]
+        start, latest = 0, now + _CLOCK_SKEW_SECONDS
+        for place in [place for place, at in enumerate(times) if not _FIRST_TIME < at <= latest]:
+            # What is harmless depends on the game's events before this one.
+            self._apply(events[start:place], records[start:place], times[start:place])
+            start, times[place] = place, self._harmless_time(events[place].game, now)
+        self._apply(events[start:], records[start:], times[start:])
+
+    def _apply(self, events: list[Event], records: list[Any], times: list[float]) -> None:
+        work, clock = self.work, self.checkpoint.clock
+        if (earliest := min(times, default=math.inf)) <= clock:
+            earliest = min((at for at in times if at > clock), default=math.inf)
+            times = [max(at, clock) for at in times]
+        self._earliest = min(self._earliest, earliest)
         predictions = work.outbox[self._predictions]
-        key, before, latest = run[0][0].game.encode(), len(predictions), now + _CLOCK_SKEW_SECONDS
-        for event, record in run:
-            at = self._forwarded_time(record, now) if record.headers else record.timestamp / 1000
-            if not _FIRST_TIME < at <= latest:
-                at = self._harmless_time(event.game, now)
-            if at <= clock:
-                at = clock
-            elif at < self._earliest:
-                self._earliest = at
-            try:
-                outcome = apply(event, at)
-            except (ModelError, ImportError, MemoryError):
-                raise
-            except Exception as error:
-                # Stopping would stop every game, at this same event after each restart.
-                log.exception("Analysing offset %d of partition %d failed", record.offset, self._number)
-                outcome = rejection(event, f"the analyzer failed with {type(error).__name__}; please report this")
+        before = len(predictions)
+        for event, record, outcome in zip(events, records, self.analyzer.apply_all(events, times), strict=True):
             if type(outcome) is bytes:
-                predictions.append((key, outcome))
+                predictions.append((event.game.encode(), outcome))
             elif isinstance(outcome, Rejection):
                 self._reject(outcome, record)
             else:
@@ -190,5 +207,6 @@ class Processor:
 
     def _reject(self, refusal: Rejection, record: Any) -> None:
         key = refusal.game.encode() if refusal.game else None
-        self.work.outbox[self._settings.rejected, 0].append((key, encode(Rejected.of(refusal, record))))
+        rejected = Rejected.of(refusal, self._settings.events, self._number, record)
+        self.work.outbox[self._settings.rejected, 0].append((key, encode(rejected)))
         self.work.rejections += 1

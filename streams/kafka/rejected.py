@@ -32,7 +32,7 @@ class Rejected(msgspec.Struct, kw_only=True):
     """The event's bytes, in base64, cut at 720 KiB. Null if the record had none."""
 
     @classmethod
-    def of(cls, rejection: Rejection, record: Any) -> Self:
+    def of(cls, rejection: Rejection, topic: str, partition: int, record: Any) -> Self:
         """`record` is the consumed Kafka record."""
         value = record.value or b""
         return cls(
@@ -40,8 +40,8 @@ class Rejected(msgspec.Struct, kw_only=True):
             game=rejection.game,
             type=rejection.type,
             seq=rejection.seq,
-            topic=record.topic,
-            partition=record.partition,
+            topic=topic,
+            partition=partition,
             offset=record.offset,
             timestamp=record.timestamp,
             size=len(value),

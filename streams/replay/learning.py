@@ -10,8 +10,9 @@ import msgspec
 from ...models.analyzer.analyzer import Outcome
 from ...models.base.model import Model, ModelError
 from ...models.history import read_history
-from ...schemas.codec import decode_event
+from ...schemas.codec import decode_all
 from ...schemas.learning import Promotion, teaches
+from ...schemas.predictions import Rejection
 from ..files import atomic_output
 from ..learning import LearningLoop, Lesson
 from ..registry import ModelRegistry
@@ -75,21 +76,22 @@ class LearningReplayer(Replayer):
         super().__init__(model)
 
     def process(self, events: list[bytes]) -> list[Outcome]:
-        # One event at a time, so that where a batch ends has no bearing on which games get a promoted model.
+        # Nothing is analysed past an event that teaches, so where a batch ends has no bearing on any game's model.
+        decoded = decode_all(events)
+        lessons = [place for place, event in enumerate(decoded) if not isinstance(event, Rejection) and teaches(event)]
         outcomes: list[Outcome] = []
-        unspooled: list[bytes] = []
-        for raw in events:
-            outcomes += super().process([raw])
-            if not isinstance(prediction := outcomes[-1], bytes):
-                continue
-            unspooled.append(prediction)
-            if teaches(event := decode_event(raw)) and (public := read_history([prediction])):
-                self._store.spool.add(unspooled)
-                unspooled.clear()
-                self._store.waiting.append(Lesson(event.game, public[0][0]))
-                asyncio.run(self._loop.run())
-        self._store.spool.add(unspooled)
+        for end in dict.fromkeys([*(place + 1 for place in lessons), len(decoded)]):
+            latest = self._apply(decoded[len(outcomes) : end])
+            outcomes += latest
+            self._store.spool.add([outcome for outcome in latest if isinstance(outcome, bytes)])
+            if lessons and end <= lessons[-1] + 1 and isinstance(latest[-1], bytes):
+                self._learn_from(latest[-1])
         return outcomes
+
+    def _learn_from(self, prediction: bytes) -> None:
+        for n, event in read_history([prediction]):
+            self._store.waiting.append(Lesson(event.game, n))
+            asyncio.run(self._loop.run())
 
     def _promote(self, promotion: Promotion) -> None:
         # Every version is kept for the games that began with it, and unpacked it is many times its size.

@@ -9,6 +9,9 @@ from ...models.analyzer.analyzer import Analyzer, Outcome
 from ...models.analyzer.expiry import Expiry
 from ...models.analyzer.game import Game
 from ...models.base.model import Model
+from ...schemas.codec import decode_all
+from ...schemas.events import Event
+from ...schemas.predictions import Rejection
 from ...schemas.state import StateRecord
 from ..archives.source import Batch
 
@@ -54,10 +57,13 @@ class Replayer:
         return (Analysed(batch, self.process(batch.events)) for batch in batches)
 
     def process(self, events: list[bytes]) -> list[Outcome]:
+        return self._apply(decode_all(events))
+
+    def _apply(self, events: list[Event | Rejection]) -> list[Outcome]:
         if self._clock >= self._tidy_at_clock or len(self.analyzer.games) >= self._tidy_at_games:
             self._tidy()
         self._clock += len(events)
-        return self.analyzer.process_all(events, self._clock)
+        return self.analyzer.apply_all(events, [self._clock] * len(events))
 
     def all_private(self) -> list[str]:
         games = self.analyzer.games

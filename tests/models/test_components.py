@@ -111,7 +111,7 @@ def test_a_saved_model_loads(component, model, tmp_path):
     assert outputs(component, run(EVENTS, Model.load(tmp_path))) == outputs(component, run(EVENTS, model))
 
 
-@pytest.mark.parametrize("component", [each for each in COMPONENTS if each.kernel], ids=lambda each: each.name)
+@pytest.mark.parametrize("component", [each for each in COMPONENTS if each.is_compiled()], ids=lambda each: each.name)
 def test_a_model_from_before_it_gets_the_shipped_parts(component):
     older = Model({name: data for name, data in Model.shipped().parts.items() if not component.owns(name)})
     assert older.version != Model.shipped().version

@@ -60,7 +60,9 @@ def _pool(rows: np.ndarray, found: np.ndarray, pooled: np.ndarray) -> None:
         peaks = sums = zeros(LANES, np.int16)
         for first in range(0, len(found), SLOTS):
             token = _row_pair(rows, found, first, lane) + _row_pair(rows, found, first + 2, lane)
-            token = maximum(token + _row_pair(rows, found, first + 4, lane) + _row_pair(rows, found, first + 6, lane), 0)
+            token = maximum(
+                token + _row_pair(rows, found, first + 4, lane) + _row_pair(rows, found, first + 6, lane), 0
+            )
             peaks, sums = maximum(peaks, token), sums + token
         store(pooled, lane, peaks)
         store(pooled, width + lane, sums)

@@ -12,7 +12,7 @@ from support.simulated import as_bytes, werewolf_game
 
 from tellstream.models import Analyzer, Model
 from tellstream.models.deception.explain import Casebook, explain
-from tellstream.models.deception.sizes import Headcount, team_sizes
+from tellstream.models.deception.size_kernel import Headcount, team_sizes
 from tellstream.models.deception.team_kernel import infer
 from tellstream.models.history import read_history
 
@@ -44,7 +44,7 @@ def enumerated(log_odds, bonds, counts):
 def test_inference_agrees_with_enumerating_every_team(players, wolves, bond_spread, tolerance):
     rng = np.random.default_rng(players)
     for revealed in (0.0, 8.0, -8.0):
-        rate, counts = team_sizes(Headcount(players, wolves, True))
+        rate, _ = team_sizes(Headcount(players, wolves, True), np.ones(2), counts := np.empty(wolves + 1))
         evidence, known, chance = rng.normal(0, 0.7, players), np.full(players, rate), np.zeros(players)
         known[0] += revealed
         bonds = np.triu(rng.normal(0, bond_spread, (players, players)), 1).astype(np.float32)
