@@ -1,7 +1,9 @@
 """Options and errors that several commands share."""
 
 import functools
+import os
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -99,3 +101,8 @@ def expiry_options(command: Command) -> Command:
         return command(expiry=Expiry(expire_ended, expire_idle, keep_marker), **options)
 
     return with_expiry
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

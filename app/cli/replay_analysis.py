@@ -1,7 +1,6 @@
 """The part of `tellstream replay` that analyses here, and sends the predictions wherever the options say."""
 
 import gc
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -21,7 +20,7 @@ from ...streams.replay.sifting import accepted
 from ...streams.replay.spool import Spool
 from ..terminal.reading import counted, is_screen, progress, say, stored_size
 from .archive_options import NothingDone
-from .options import Failure
+from .options import Failure, cores
 from .warm_up import warm_up
 
 _TRANSCRIPT_UP_TO_BYTES = 8 * 1024
@@ -69,7 +68,7 @@ class Analysis:
     def _runner(self, stack: ExitStack, models: dict[str, Model]) -> Runner:
         if self.learn:
             return stack.enter_context(self._learning(models))
-        if (jobs := self.jobs or _cores()) == 1:
+        if (jobs := self.jobs or cores()) == 1:
             return stack.enter_context(closing(Replayer(self.model)))
         from ...streams.replay.parallel import ParallelReplayer
 
@@ -134,7 +133,3 @@ def _report(path: Path, spool: Spool, models: dict[str, Model], files: Sequence[
         file.writelines(
             part.encode(errors="replace") for part in render_report(spool.games(), models.__getitem__, title, tally)
         )
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

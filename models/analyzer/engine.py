@@ -15,9 +15,9 @@ from ..base.history import C, History, Step
 from ..base.model import Model
 from ..base.native.memory import Pinned
 from ..base.table import GameTable
+from .chunk_kernel import COMPILED, AllWeights
 from .components import COMPONENTS, LAYOUT, NOTES
 from .queue import Queue
-from .queue_kernel import COMPILED, AllWeights
 
 Hooks = list[Callable[..., None]]
 _NO_ECHO = b'{"seq":null}'

@@ -16,20 +16,12 @@ from ..base.native.memory import Pinned, aligned_zeros, with_attributes
 from ..base.reading_kernel import OTHER, TYPES
 from ..base.scratch import MAX_SEATS, scratch
 from ..base.table import GameTable
-from ..base.text.token_kernel import MAX_TOKENS, NOBODY, TOKEN
+from ..base.text.token_kernel import NOBODY, TOKEN
 from ..base.text.word_kernel import prepare
+from .chunk_kernel import CHUNK_EVENTS, CHUNK_TOKENS, CURSOR, READING, Memory
 from .components import LAYOUT
-from .queue_kernel import (
-    AFTER_LINE,
-    CHUNK_EVENTS,
-    CHUNK_OUTPUT,
-    CHUNK_TOKENS,
-    CURSOR,
-    OBSERVE,
-    READING,
-    Memory,
-    advance,
-)
+from .scan_kernel import scan_chunk
+from .turn_kernel import OBSERVE, OUTPUT_BYTES, SCAN, TAKE_OUTPUT, advance
 
 if TYPE_CHECKING:
     from .engine import Engine
@@ -41,7 +33,7 @@ _LONGEST_ANALYSIS = MAX_SEATS * 8192
 # `decode_event` takes none that is as long when it is written again.
 _LONGEST_ECHO = 8 * MAX_EVENT_BYTES
 _pack_given = Struct("<qqdiihhB???").pack
-_advance = Direct(advance)
+_advance, _scan_chunk = Direct(advance), Direct(scan_chunk)
 
 
 class _Memory(threading.local):
@@ -50,8 +42,8 @@ class _Memory(threading.local):
             cursor=np.zeros(1, CURSOR),
             readings=aligned_zeros((CHUNK_EVENTS,), READING),
             lines=np.empty(CHUNK_EVENTS, np.int64),
-            tokens=np.empty(CHUNK_TOKENS + MAX_TOKENS, TOKEN),
-            out=np.empty(CHUNK_OUTPUT + _LONGEST_ECHO + _LONGEST_ANALYSIS, np.uint8),
+            tokens=np.empty(CHUNK_TOKENS, TOKEN),
+            out=np.empty(OUTPUT_BYTES + _LONGEST_ECHO + _LONGEST_ANALYSIS, np.uint8),
             work=scratch.work,
             halves=scratch.work.reshape(2, -1),
             any_game=GameTable(LAYOUT).arrays,
@@ -60,6 +52,13 @@ class _Memory(threading.local):
 
 
 _memory = _Memory()
+
+
+def load_scanning(engine: "Engine") -> None:
+    """Loads or compiles the kernels that scan lines, and no others."""
+    memory, cursor, *_ = _memory.parts
+    cursor.lines = 0
+    _scan_chunk.call(engine.weights, memory, bytearray())
 
 
 class Queue:
@@ -132,13 +131,15 @@ class Queue:
         additions: dict[int, Outputs] = {}
         while len(predictions) < len(self._events):
             reason = _advance.call(weights, memory, self._given, self._texts)
-            if reason == OBSERVE or reason == AFTER_LINE:
+            if reason == SCAN:
+                _scan_chunk.call(weights, memory, self._texts)
+            elif reason == TAKE_OUTPUT:
+                predictions += bytes(out[: cursor.written - 1]).split(b"\n")
+                cursor.written = 0
+            else:
                 place = cursor.first + cursor.at
                 outputs = additions.get(place) or additions.setdefault(place, Outputs())
                 self._call_hooks(reason, place, readings[cursor.at], outputs, on_failure)
-            else:
-                predictions += bytes(out[: cursor.written - 1]).split(b"\n")
-                cursor.written = 0
         for place, outputs in additions.items():
             if len(members := encode(outputs)) > len(b"{}"):
                 predictions[place] = joined(predictions[place], members)

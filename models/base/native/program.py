@@ -10,10 +10,12 @@ from typing import Any
 
 import numba
 from llvmlite import binding as llvm
-from numba.core import compiler, config, ir, typed_passes, types, untyped_passes
+from numba.core import cgutils, compiler, config, typed_passes, types
+from numba.core import untyped_passes as untyped
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
+from numba.core.lowering import Lower
 from numba.core.registry import cpu_target
+from numba.core.targetconfig import ConfigStack
 from numba.extending import lower_builtin, type_callable
 
 # Without Numba's runtime (NRT) there is no reference counting, which would cost more than the work itself.
@@ -38,8 +40,12 @@ class _Program(_Part):
     def finalize(self) -> None:
         module: Any = self._final_module
         public = {each.name for each in (*module.functions, *module.global_variables) if not each.is_declaration}
-        for library in _callees(self, set()):
-            module.link_in(library._final_module if type(library) is _Part else library._get_module_for_linking(), True)
+        callees = list(_callees(self, set()))
+        if parts := [each._final_module for each in callees if type(each) is _Part]:
+            module.link_in(_linked(parts))
+        # Numba's own come last, since the linker drops those that nothing has called yet.
+        for library in (each for each in callees if type(each) is not _Part):
+            module.link_in(library._get_module_for_linking(), preserve=True)
         for each in (*module.functions, *module.global_variables):
             if not (each.is_declaration or each.name in public):
                 each.linkage = llvm.Linkage.internal
@@ -51,7 +57,6 @@ class _Program(_Part):
 
 
 def _callees(library: Any, seen: set[Any]) -> Iterator[Any]:
-    """Callers come first, since the linker drops some functions that nothing has called yet."""
     for callee in library._linking_libraries:
         if callee not in seen:
             seen.add(callee)
@@ -59,36 +64,53 @@ def _callees(library: Any, seen: set[Any]) -> Iterator[Any]:
             yield from _callees(callee, seen) if type(callee) is _Part else ()
 
 
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _Typing(FunctionPass):
-    """Numba's type inference, with two changes.
-
-    A kernel may return a part of an array, since none owns one. And every index counts from the start, which saves a
-    test at each look-up.
-    """
-
-    _name = "tellstream_typing"
-
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        state.typemap, state.return_type, state.calltypes, _ = typed_passes.type_inference_stage(
-            state.typingctx, state.targetctx, state.func_ir, state.args, state.return_type
-        )
-        for node, signature in list(state.calltypes.items()):
-            indexes = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
-            if indexes and isinstance(signature.args[0], types.Buffer):
-                array, index, *value = signature.args
-                del state.calltypes[node]
-                state.calltypes[node] = signature.replace(args=(array, _unsigned(index), *value))
-        return True
+def _linked(modules: list[Any]) -> Any:
+    """By halves, since each link goes through all that the first module has."""
+    if len(modules) == 1:
+        return modules[0].clone()
+    whole = _linked(modules[: len(modules) // 2])
+    whole.link_in(_linked(modules[len(modules) // 2 :]))
+    return whole
 
 
-def _unsigned(index: Any) -> Any:
-    if isinstance(index, types.BaseTuple):
-        return types.BaseTuple.from_types([_unsigned(each) for each in index])
-    return types.uintp if isinstance(index, types.Integer) else index
+class _Lowering(Lower):
+    """Reaches an array's element in a few instructions, where Numba takes forty and allows for a negative index."""
+
+    def lower_getitem(self, resty: Any, expr: Any, value: Any, index: Any, signature: Any) -> Any:
+        if (element := self._element(value, index)) is None:
+            return super().lower_getitem(resty, expr, value, index, signature)
+        kind = self.typeof(value.name).dtype
+        return self.context.cast(self.builder, self.context.unpack_value(self.builder, kind, element, 1), kind, resty)
+
+    def lower_setitem(self, target_var: Any, index_var: Any, value_var: Any, signature: Any) -> Any:
+        if (element := self._element(target_var, index_var)) is None:
+            return super().lower_setitem(target_var, index_var, value_var, signature)
+        kind = self.typeof(target_var.name).dtype
+        return self.context.pack_value(self.builder, kind, self._cast_var(value_var, kind), element, 1)
+
+    def _element(self, array: Any, index: Any) -> Any:
+        kinds = self.typeof(array.name), self.typeof(index.name)
+        places = kinds[1] if isinstance(kinds[1], types.BaseTuple) else [kinds[1]]
+        whole = isinstance(kinds[0], types.Buffer) and len(places) == kinds[0].ndim
+        if not (whole and all(isinstance(place, types.Integer) for place in places)):
+            return None
+        return element_pointer(self.context, self.builder, kinds, (self.loadvar(array.name), self.loadvar(index.name)))
+
+
+def element_pointer(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
+    """Given the types and the values of an array and an index."""
+    tupled = isinstance(kinds[1], types.BaseTuple)
+    index = zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True) if tupled else [(values[1], kinds[1])]
+    places = [context.cast(builder, place, kind, types.intp) for place, kind in index]
+    model = context.data_model_manager[kinds[0]]
+    data, shape, strides = (model.get(builder, values[0], member) for member in ("data", "shape", "strides"))
+    shape, strides = cgutils.unpack_tuple(builder, shape), cgutils.unpack_tuple(builder, strides)
+    layout, checked = kinds[0].layout, context.enable_boundscheck
+    return cgutils.get_item_pointer2(context, builder, data, shape, strides, layout, places, boundscheck=checked)
+
+
+class _LoweringPass(typed_passes.NativeLowering):
+    lowering_class: Any = _Lowering
 
 
 class _Compiler(compiler.CompilerBase):
@@ -96,29 +118,22 @@ class _Compiler(compiler.CompilerBase):
 
     long_loops = False
 
-    def define_pipelines(self) -> list[PassManager]:
+    def _compile_core(self) -> Any:
         state: Any = self.state
         library = _Part if state.flags.no_cpython_wrapper else _Program
         state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.long_loops = self.long_loops
         state.library.enable_object_caching()
-        passes = PassManager("tellstream")
-        for each in (
-            untyped_passes.TranslateByteCode,
-            untyped_passes.FixupArgs,
-            untyped_passes.IRProcessing,
-            untyped_passes.GenericRewrites,
-            untyped_passes.ReconstructSSA,
-            _Typing,
-            typed_passes.PreLowerStripPhis,
-            typed_passes.NopythonRewrites,
-            typed_passes.IRLegalization,
-            typed_passes.NativeLowering,
-            typed_passes.NoPythonBackend,
-        ):
-            passes.add_pass(each)
-        passes.finalize()
-        return [passes]
+        with ConfigStack().enter(state.flags.copy()):
+            for step in (untyped.TranslateByteCode, untyped.FixupArgs, untyped.GenericRewrites, untyped.ReconstructSSA):
+                step().run_pass(state)
+            # Not Numba's pass, which lets no function return a part of an array. Here none owns one.
+            state.typemap, state.return_type, state.calltypes, _ = typed_passes.type_inference_stage(
+                state.typingctx, state.targetctx, state.func_ir, state.args, state.return_type
+            )
+            for step in (typed_passes.PreLowerStripPhis, _LoweringPass, typed_passes.NoPythonBackend):
+                step().run_pass(state)
+        return state.cr
 
 
 class _LongLoopCompiler(_Compiler):

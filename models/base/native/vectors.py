@@ -16,6 +16,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from .program import element_pointer
+
 Vector = Any
 
 
@@ -46,11 +48,7 @@ def _in_kernels(typer: Callable[..., Any]) -> Any:
 
 def _pointer(context: Any, builder: Any, kinds: Any, values: Any, pointee: Any) -> Any:
     """To the element that the first two arguments, an array and an index, stand for."""
-    tupled = isinstance(kinds[1], types.BaseTuple)
-    index = zip(cgutils.unpack_tuple(builder, values[1]), kinds[1], strict=True) if tupled else [(values[1], kinds[1])]
-    places = [context.cast(builder, place, kind, types.intp) for place, kind in index]
-    array = context.make_array(kinds[0])(context, builder, values[0])
-    first = cgutils.get_item_pointer(context, builder, kinds[0], array, places, boundscheck=context.enable_boundscheck)
+    first = element_pointer(context, builder, kinds, values)
     return builder.bitcast(first, context.get_value_type(pointee).as_pointer())
 
 

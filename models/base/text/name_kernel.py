@@ -51,6 +51,11 @@ def personal_words(keys: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def _class_of(word: int) -> int:
+    return look_up(_WORDS, word)
+
+
+@kernel
 def _slot(keys: np.ndarray, key: int) -> int:
     mask = len(keys) - 1
     slot = key & mask
@@ -63,7 +68,7 @@ def _slot(keys: np.ndarray, key: int) -> int:
 def _add(keys: np.ndarray, key: int, seat: int, rank: int, flags: int) -> None:
     entry = keys[_slot(keys, key)]
     entry["key"] = key
-    entry["flags"] |= flags | look_up(_WORDS, key) & (_COMMON | _GRAMMAR)
+    entry["flags"] |= flags | _class_of(key) & (_COMMON | _GRAMMAR)
     if rank > entry["rank"]:
         entry["rank"] = rank
         entry["seat"] = seat
@@ -153,12 +158,12 @@ def _means_player(flags: int, rank: int, case: int, previous: int, following: in
     """Whether a key that is also an ordinary word ("seer", "will") is a name here. A line's edge is word 0."""
     if previous == _AT:
         return True
-    before, alone = look_up(_WORDS, previous), previous == 0 and following == 0
+    before, alone = _class_of(previous), previous == 0 and following == 0
     if rank < _PART or before & _BEFORE_NOUN:
         return False
     if flags & _GRAMMAR:
         placed = before & _BEFORE_NAME != 0 or (case != LOWER and previous not in (0, _DOT))
-        subject = previous == 0 and look_up(_WORDS, following) & _AFTER_NAME != 0
+        subject = previous == 0 and _class_of(following) & _AFTER_NAME != 0
         return rank == _WHOLE and (alone or placed or subject)
     return rank == _WHOLE or alone or before & _BEFORE_NAME != 0 or (case != LOWER and previous not in (0, _DOT))
 
@@ -178,7 +183,7 @@ def _named(keys: np.ndarray, text: bytes, tokens: np.ndarray, first: int, previo
     key = int(token["word"])
     entry = keys[_slot(keys, key)]
     end = _stem_end(text, token)
-    if entry["key"] == 0 and end < token["end"] and not look_up(_WORDS, key):
+    if entry["key"] == 0 and end < token["end"] and not _class_of(key):
         key = extend_hash(SEED, text, token["start"], end)
         entry = keys[_slot(keys, key)]
     seat, last = NOBODY, first
