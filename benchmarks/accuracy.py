@@ -9,17 +9,15 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-from tests.support.corpora import GAMES, SHARED
+from tests.support.corpora import GAMES
 from tests.support.kafka_rig import Stream, any_broker
 
-from .commands import NO_CORPORA, SCORE, TELLSTREAM, Row, output_of
+from .commands import SCORE, TELLSTREAM, Row, output_of
 
 _CORPORA = ("mafiascum", "con", "llmafia", "onuw", "salem", "avalon", "casino")
 
 
 def measure(quick: bool) -> list[Row]:
-    if not SHARED.is_dir():
-        return [("accuracy", NO_CORPORA, "")]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         folds = Path(os.environ.get("TELLSTREAM_FOLDS") or folder / "folds")

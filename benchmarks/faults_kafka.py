@@ -4,6 +4,8 @@ import sys
 
 from tests.support.kafka_faults import FULL, SHORT, FaultRun
 
+from .needs import require
+
 
 def measure(quick: bool, seed: int = 1, engine: str = "aiokafka") -> list[tuple[str, str, str]]:
     """Raises AssertionError if a prediction is lost, doubled or unlike `replay`'s, or if the stream hangs."""
@@ -13,5 +15,6 @@ def measure(quick: bool, seed: int = 1, engine: str = "aiokafka") -> list[tuple[
 
 
 if __name__ == "__main__":
+    require(["faults_kafka"])
     for row in measure(False, *map(int, sys.argv[1:2]), *sys.argv[2:3]):
         print(*row, sep=" | ")

@@ -4,7 +4,6 @@ import random
 import time
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from tellstream.models.base.corpus import TrainingData
@@ -12,16 +11,14 @@ from tellstream.models.harm import study
 from tellstream.models.harm.component import Harm
 from tellstream.models.harm.pretrained import ToxicBert
 from tellstream.streams.corpora import read_games
-from tests.support.corpora import GAMES, SHARED
+from tests.support.corpora import GAMES
 
-from .commands import NO_CORPORA, Row
+from .commands import Row
 
 _PEERS_LABELS = {"rude": "toxic", "hate": "identity_hate", "threat": "threat", "sexual": "obscene"}
 
 
 def measure(quick: bool) -> list[Row]:
-    if not SHARED.is_dir() or not find_spec("transformers"):
-        return [("harm", "needs the `teacher` extra" if SHARED.is_dir() else NO_CORPORA, "")]
     import_module("torch").set_num_threads(1)
     games = [game for name in ("mafiascum", "onuw", "salem") for game in read_games(GAMES / f"{name}.jsonl.gz")]
     model, held_out = study.fit_without_a_sixth(TrainingData(games, GAMES.parent))

@@ -23,17 +23,15 @@ from tellstream.models.training.trainer import Trainer
 from tellstream.models.training.unseen import as_strangers
 from tellstream.schemas.events import Elimination, Reveal
 from tellstream.streams.corpora import read_games
-from tests.support.corpora import GAMES, SHARED
+from tests.support.corpora import GAMES
 
-from .commands import NO_CORPORA, Row
+from .commands import Row
 
 _LIVE = ("salem", "con", "llmafia", "onuw", "avalon")
 _SHUFFLED_GAMES = 200
 
 
 def measure(quick: bool) -> list[Row]:
-    if not SHARED.is_dir():
-        return [("learning", NO_CORPORA, "")]
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as alone:
         refit = alone.submit(_refit_cost).result()
     live = _read(*_LIVE)

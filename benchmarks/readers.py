@@ -1,4 +1,4 @@
-"""Each archive reader's speed, and `replay`'s start-up and memory: `python -m benchmarks.readers`."""
+"""Each archive reader's speed, and `replay`'s memory: `python -m benchmarks.readers`."""
 
 import multiprocessing
 import os
@@ -24,7 +24,7 @@ REPLAY = [sys.executable, "-m", "tellstream.app", "replay"]
 def measure(quick: bool) -> list[Row]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        rows = [_start_up(folder), *(_reader(folder / file, 30_000 if quick else 300_000) for file in WRITERS)]
+        rows = [_reader(folder / file, 30_000 if quick else 300_000) for file in WRITERS]
     return [*rows, _memory(1_000_000 if quick else 10_000_000)]
 
 
@@ -51,17 +51,6 @@ def _read(path: Path, messages: int) -> tuple[float, float]:
 
 def _peak_megabytes(process: int) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]) / 1024
-
-
-def _start_up(folder: Path) -> Row:
-    (folder / "short.jsonl").write_bytes(b"\n".join(as_bytes(werewolf_game("short"))))
-    seconds = []
-    for _ in range(6):
-        start = time.perf_counter()
-        subprocess.run([*REPLAY, folder / "short.jsonl"], check=True, capture_output=True)
-        seconds.append(time.perf_counter() - start)
-    # The first run may compile the kernels.
-    return "a short game through `replay`, whole process", f"{sorted(seconds[1:])[2]:.2f} s", "under 1.5 s"
 
 
 def _memory(events: int) -> Row:

@@ -12,7 +12,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +24,7 @@ from tests.support.kafka_rig import Process, Stream, any_broker, until
 from tests.support.simulated import interleave, werewolf_game
 
 from .commands import TYPED_CHAT, Row, repeated
+from .needs import require
 
 Events = list[tuple[str, bytes]]
 HERE = Path(__file__).parent
@@ -178,12 +178,11 @@ def open_games(address: str, quick: bool) -> list[Row]:
 
 
 def measure(quick: bool) -> list[Row]:
-    if find_spec("faust") is None:
-        sys.exit("The worker's benchmark needs Faust: run it with `uv run --extra faust`.")
     with any_broker() as address:
         return [row for part in (throughput, latency, open_games) for row in part(address, quick)]
 
 
 if __name__ == "__main__":
+    require(["worker"])
     for row in measure("--quick" in sys.argv):
         print(*row, sep=" | ")

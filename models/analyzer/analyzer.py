@@ -1,7 +1,7 @@
 """The one core that every runtime calls: events in, predictions out. It has no clock and does no I/O."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -91,76 +91,62 @@ class Analyzer:
     def apply_all(self, events: Sequence[Event | Rejection], times: Sequence[float]) -> list[Outcome]:
         """Like `process_all`, for what `decode_all` returned, each with its record time."""
         outcomes: list[Any] = list(events)
-        by_game: dict[str, list[int]] = defaultdict(list)
-        for place, event in enumerate(events):
-            if type(event) is not Rejection:
-                by_game[event.game].append(place)  # pyright: ignore[reportArgumentType]
         queues: dict[Engine, Queue] = {}
-        games = [self._play(game_id, places, times, outcomes, queues) for game_id, places in by_game.items()]
-        while games:
-            games = [game for game in games if next(game, False)]
-            while queues:
-                queue = queues.popitem()[1]
-                for place, prediction in zip(queue.places, queue.run(self._on_failure), strict=True):
-                    outcomes[place] = prediction
+        patience = self.expiry.shortest
+        for place, event in enumerate(outcomes):
+            if type(event) is not Rejection:
+                outcomes[place] = self._settle(event, times[place], patience, place, queues)
+        for queue in queues.values():
+            for place, prediction in zip(queue.places, queue.run(), strict=True):
+                outcomes[place] = prediction
         return outcomes
 
-    def _play(
-        self, game_id: str, places: list[int], times: Sequence[float], outcomes: list[Any], queues: dict[Engine, Queue]
-    ) -> Iterator[bool]:
-        """Settles one game's events, and queues those that the models must see. It yields to have the queues run.
+    def _settle(self, event: Any, at: float, patience: float, place: int, queues: dict[Engine, Queue]) -> Outcome | None:
+        """Does the game's bookkeeping. None means that the event is accepted, and queued for the models.
 
-        Until it is settled, an event stands in its outcome's place.
+        No game expires in less than `patience`.
         """
-        game, queue, patience, changed = None, None, self.expiry.shortest, self._changed
-        for place in places:
-            event, at = outcomes[place], times[place]
-            if game is None or not game.n or at > game.active_at + patience:
-                game, before = self._game_at(game_id, at), game
-                queue = queue if game is before else None
-            kind, seq, table, ledger = type(event), event.seq, game.table, game.ledger
-            echo = encode(event)
-            # The order of an object's members means nothing, so a retry may have another.
-            digest = xxh32_intdigest(_encode_sorted(event) if kind is GameStart or kind is GameEnd else echo)
-            known = ledger.find(seq) if seq is not None and seq <= ledger.highest else None
-            if known and seq is not None and known.digest in (digest, xxh32_intdigest(echo)):
-                outcomes[place] = Repeat(game_id, seq)
-                continue
-            usual = kind is Message or kind is Vote
-            audience = PUBLIC if usual and event.channel is UNSET else game.channels.audience(event, ledger)
-            try:
-                if known or game.reused or kind is GameStart or table is None:
-                    self._check_id(game, event, audience, seq_taken=bool(known))
-                when = unix_time(event.ts)
-                if audience != PUBLIC:
-                    outcomes[place] = self._hide(game, event, audience)
-                elif kind is Label and event.of >= game.n:
-                    raise InvalidEvent(f"`of` is {event.of}, but the game has had only {game.n} events")
-                elif table is None or (engine := game.engine) is None:
-                    outcomes[place] = joined(echo, encode(Analysis(game.n, game.version)))
-                else:
-                    rearranges = not (usual and table.roster.fixed) and table.is_rearranged_by(event)
-                    if rearranges and queue:
-                        yield True
-                        queue = None
-                    queue = queue or queues.get(engine) or queues.setdefault(engine, Queue(engine))
-                    queue.add(table, event, echo, game.n, when, rearranges)
-                    queue.places.append(place)
-                    if kind is Message:
-                        game.public_messages += 1
-                    elif not usual:
-                        self._note_start_or_end(game, event)
-            except Exception as error:
-                outcomes[place] = self._refusal(event, error)
-                continue
-            if seq is not None:
-                ledger.add(seq, digest, audience if kind is Message or kind is Edit else UNKNOWN)
-            if not game.n:
-                self.games[game_id] = game
-            game.n += 1
-            if at > game.active_at:
-                game.active_at = at
-            changed.add(game)
+        game = self.games.get(event.game)
+        if game is None or at > game.active_at + patience:
+            game = self._game_at(event.game, at)
+        kind, seq, engine, ledger = type(event), event.seq, game.engine, game.ledger
+        echo = encode(event)
+        # The order of an object's members means nothing, so a retry may have another.
+        digest = xxh32_intdigest(_encode_sorted(event) if kind is GameStart or kind is GameEnd else echo)
+        known = ledger.find(seq) if seq is not None and seq <= ledger.highest else None
+        if known and known.digest in (digest, xxh32_intdigest(echo)):
+            return Repeat(game.id, seq)
+        usual = kind is Message or kind is Vote
+        audience = PUBLIC if usual and event.channel is UNSET else game.channels.audience(event, ledger)
+        try:
+            if known or game.reused or kind is GameStart or engine is None:
+                self._check_id(game, event, audience, seq_taken=bool(known))
+            when, outcome = unix_time(event.ts), None
+            if audience != PUBLIC:
+                outcome = self._hide(game, event, audience)
+            elif kind is Label and event.of >= game.n:
+                raise InvalidEvent(f"`of` is {event.of}, but the game has had only {game.n} events")
+            elif engine is None or game.table is None:
+                outcome = joined(echo, encode(Analysis(game.n, game.version)))
+            else:
+                queue = queues.get(engine) or queues.setdefault(engine, Queue(engine, self._on_failure))
+                queue.add(game.table, event, echo, game.n, when)
+                queue.places.append(place)
+                if kind is Message:
+                    game.public_messages += 1
+                elif not usual:
+                    self._note_start_or_end(game, event)
+        except Exception as error:
+            return self._refusal(event, error)
+        if seq is not None:
+            ledger.add(seq, digest, audience if kind is Message or kind is Edit else UNKNOWN)
+        if not game.n:
+            self.games[game.id] = game
+        game.n += 1
+        if at > game.active_at:
+            game.active_at = at
+        self._changed.add(game)
+        return outcome
 
     def _refusal(self, event: Event, error: Exception) -> Rejection:
         if isinstance(error, InvalidEvent):

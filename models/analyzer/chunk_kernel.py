@@ -10,6 +10,7 @@ import numpy as np
 from ..base.compiled import kernel
 from ..base.layout import Arrays
 from ..base.native.memory import bytes_between, copy_bytes, pinned_at, viewed
+from ..base.native.vectors import prefetch
 from ..base.reading_kernel import EDIT, GIVEN_FIELDS, READING_FIELDS
 from ..base.text.token_kernel import MAX_TOKENS, NOBODY
 from .components import COMPONENTS
@@ -33,6 +34,7 @@ CHUNK_EVENTS, _CHUNK_BYTES = 1024, 128 << 10
 CHUNK_TOKENS = 2 * _CHUNK_BYTES + MAX_TOKENS
 """A byte is at most one token, and that may be copied once, among the speaker's own words."""
 _GIVEN_BYTES, _READING_BYTES = np.dtype(GIVEN_FIELDS).itemsize, READING.itemsize
+_MOST_FETCHED = 8 << 10
 
 Link = Callable[..., None]
 
@@ -64,6 +66,21 @@ def text_of(texts: bytes, reading: Any) -> bytes:
 @kernel
 def tokens_of(memory: Memory, reading: Any, own: int) -> np.ndarray:
     return memory.tokens[reading["tokens"][own, 0] : reading["tokens"][own, 1]]
+
+
+@kernel
+def fetch_all(array: np.ndarray) -> None:
+    """Prefetches an array, or the start of a long one."""
+    space = viewed(array, np.uint8)
+    for place in range(0, min(len(space), _MOST_FETCHED), 64):
+        prefetch(space, place)
+
+
+@kernel
+def game_ahead(memory: Memory, at: int) -> bool:
+    """Whether the event after this one is another game's, whose state may be far from the processor by now."""
+    readings = memory.readings
+    return at + 1 < memory.cursor[0]["count"] and readings[at + 1]["game"] != readings[at]["game"]
 
 
 @kernel

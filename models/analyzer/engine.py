@@ -8,12 +8,13 @@ import msgspec
 import numpy as np
 
 from ...schemas.codec import encode, unix_time
-from ...schemas.events import Elimination, Kind, Line
+from ...schemas.events import Event, Kind, Line
 from ...schemas.predictions import Analysis, Outputs
 from ..base.component import Component
 from ..base.history import C, History, Step
 from ..base.model import Model
 from ..base.native.memory import Pinned
+from ..base.reading_kernel import OTHER, TYPES
 from ..base.table import GameTable
 from .chunk_kernel import COMPILED, AllWeights
 from .components import COMPONENTS, LAYOUT, NOTES
@@ -47,9 +48,8 @@ class Engine:
         )
         self.observers = {kind: self._observers(kind) for kind in get_args(Kind)}
         """By the game's kind, and by each type of event that Python must see."""
-        self.wants_every_line = any(
-            kind.after_line is not Component.after_line and not kind.is_compiled() for kind in self._components
-        )
+        self.routes = {kind: self._routes(kind) for kind in get_args(Kind)}
+        """By the game's kind and the event's type: a reading's `type`, `observed` and `wanted`."""
 
     def _hooks(self, name: str, game: Kind) -> Hooks:
         """Only the methods that do something, since an empty call costs as much as a short one."""
@@ -60,12 +60,16 @@ class Engine:
         ]
 
     def _observers(self, game: Kind) -> dict[type, Hooks]:
-        # The table itself has to see an elimination.
-        observers: dict[type, Hooks] = {Elimination: []}
+        observers: dict[type, Hooks] = {}
         for component in self._components.values():
             for observed in component.observes if game in component.kinds else ():
                 observers.setdefault(observed, []).append(component.observe)
         return observers
+
+    def _routes(self, game: Kind) -> dict[type, bytes]:
+        uncompiled = [kind for kind in self._components if game in kind.kinds and not kind.is_compiled()]
+        wanted = any(kind.after_line is not Component.after_line for kind in uncompiled)
+        return {event: bytes([TYPES.get(event, OTHER), event in self.observers[game], wanted]) for event in get_args(Event)}
 
     def new_table(self) -> GameTable:
         table = GameTable(LAYOUT)
@@ -85,7 +89,7 @@ class Engine:
         table = table or self.new_table()
         for n, event in history:
             queue = Queue(self)
-            queue.add(table, event, _NO_ECHO, n, unix_time(event.ts), table.is_rearranged_by(event))
+            queue.add(table, event, _NO_ECHO, n, unix_time(event.ts))
             yield Step(n, event, table, _decode_analysis(queue.run()[0]))
 
     def component(self, kind: type[C]) -> C:

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...schemas.codec import TOO_LARGE, InvalidEvent, encode, joined
-from ...schemas.events import MAX_EVENT_BYTES, Edit, Event, GameStart, Join, Message, Phase, Vote
+from ...schemas.events import MAX_EVENT_BYTES, Action, Edit, Event, GameEnd, GameStart, Join, Message, Phase, Vote
 from ...schemas.predictions import Outputs
 from ..base.compiled import Direct
 from ..base.native.memory import Pinned, aligned_zeros, with_attributes
-from ..base.reading_kernel import OTHER, TYPES
 from ..base.scratch import MAX_SEATS, scratch
 from ..base.table import GameTable
 from ..base.text.token_kernel import NOBODY, TOKEN
@@ -32,7 +31,7 @@ OnFailure = Callable[[Event, Exception], None]
 _LONGEST_ANALYSIS = MAX_SEATS * 8192
 # `decode_event` takes none that is as long when it is written again.
 _LONGEST_ECHO = 8 * MAX_EVENT_BYTES
-_pack_given = Struct("<qqdiihhB???").pack
+_pack_given = Struct("<qqdiihh?3s").pack
 _advance, _scan_chunk = Direct(advance), Direct(scan_chunk)
 
 
@@ -64,39 +63,45 @@ def load_scanning(engine: "Engine") -> None:
 class Queue:
     """Holds events of any games on one model. Seats and names change as an event is added, and all else as it is run.
 
-    So an event that rearranges its table may be added only while the queue holds none of that game's.
+    A component's exception goes to `on_failure`, if given, and the prediction is made without that part.
     """
 
-    __slots__ = ("_engine", "_events", "_given", "_tables", "_texts", "places")
+    __slots__ = ("_engine", "_events", "_given", "_on_failure", "_predictions", "_tables", "_texts", "places")
 
-    def __init__(self, engine: "Engine") -> None:
-        self._engine = engine
+    def __init__(self, engine: "Engine", on_failure: OnFailure | None = None) -> None:
+        self._engine, self._on_failure = engine, on_failure
+        self._predictions: list[bytes] = []
+        self.places: list[int] = []
+        """For the caller to note where each prediction belongs."""
+        self._empty()
+
+    def _empty(self) -> None:
         self._tables: list[GameTable] = []
         self._events: list[Any] = []
         self._given, self._texts = bytearray(), bytearray()
-        self.places: list[int] = []
-        """For the caller to note where each prediction belongs."""
 
-    def add(self, table: GameTable, event: Any, echo: bytes, n: int, when: float | None, rearranges: bool) -> None:
-        """`echo` is the JSON object that the prediction starts as, and `rearranges` is `table.is_rearranged_by(event)`.
-
-        If it raises `InvalidEvent`, nothing has changed.
-        """
+    def add(self, table: GameTable, event: Any, echo: bytes, n: int, when: float | None) -> None:
+        """`echo` is the JSON object that the prediction starts as. If it raises `InvalidEvent`, nothing has changed."""
         if len(echo) > _LONGEST_ECHO:
             raise InvalidEvent(TOO_LARGE)
-        engine, kind, yes, text = self._engine, type(event), rearranges and self._rearrange(table, event), b""
-        seat_of = table.roster.seat_of
-        if kind is Message or kind is Edit:
-            text, player, to = prepare(event.text), event.player, event.to if kind is Message else None
-            self._texts += text
+        kind, seat_of, text, to, yes = type(event), table.roster.seat_of, b"", None, False
+        if not (kind is Message and event.player in seat_of) and table.is_rearranged_by(event):
+            yes = self._rearrange(table, event)
+        if kind is Message:
+            text, to = prepare(event.text), event.to
         elif kind is Vote:
-            player, to, yes = event.player, event.target, event.abstain is True
+            to, yes = event.target, event.abstain is True
         elif kind is Phase:
-            player, to, yes = None, None, event.phase == "day"
-        else:
-            player, to = getattr(event, "player", None), getattr(event, "target", None)
+            yes = event.phase == "day"
+        elif kind is Action:
+            to = event.target
+        elif kind is Edit:
+            text = prepare(event.text)
+        elif kind is GameEnd:
+            table.ended = True
         self._tables.append(table)
         self._events.append(event)
+        self._texts += text
         self._texts += echo
         self._given += _pack_given(
             table.pinned,
@@ -104,32 +109,29 @@ class Queue:
             nan if when is None else when,
             len(text),
             len(echo),
-            seat_of.get(player, NOBODY),
+            seat_of.get(getattr(event, "player", None), NOBODY),
             seat_of.get(to, NOBODY) if to else NOBODY,
-            TYPES.get(kind, OTHER),
             yes,
-            kind in engine.observers[table.kind],
-            engine.wants_every_line,
+            self._engine.routes[table.kind][kind],
         )
 
     def _rearrange(self, table: GameTable, event: Event) -> bool:
         """Whether it is a start or a join that takes effect."""
+        if table in self._tables:
+            self.run()
         seats = len(table.roster.players)
         takes_effect = table.rearrange(event) and type(event) in (GameStart, Join)
         if takes_effect or len(table.roster.players) > seats:
             self._engine.refresh(table)
         return takes_effect
 
-    def run(self, on_failure: OnFailure | None = None) -> list[bytes]:
-        """Each event's prediction. The queue is then used up.
-
-        A component's exception goes to `on_failure`, if given, and the prediction is made without that part.
-        """
+    def run(self) -> list[bytes]:
+        """The predictions of all the events added so far."""
         weights, (memory, cursor, readings, out) = self._engine.weights, _memory.parts
         cursor.first = cursor.count = cursor.at = cursor.step = cursor.text_at = cursor.written = 0
-        predictions: list[bytes] = []
+        predictions, earlier = self._predictions, len(self._predictions)
         additions: dict[int, Outputs] = {}
-        while len(predictions) < len(self._events):
+        while len(predictions) < earlier + len(self._events):
             reason = _advance.call(weights, memory, self._given, self._texts)
             if reason == SCAN:
                 _scan_chunk.call(weights, memory, self._texts)
@@ -139,25 +141,19 @@ class Queue:
             else:
                 place = cursor.first + cursor.at
                 outputs = additions.get(place) or additions.setdefault(place, Outputs())
-                self._call_hooks(reason, place, readings[cursor.at], outputs, on_failure)
+                self._call_hooks(reason, self._tables[place], self._events[place], readings[cursor.at], outputs)
         for place, outputs in additions.items():
             if len(members := encode(outputs)) > len(b"{}"):
-                predictions[place] = joined(predictions[place], members)
+                predictions[earlier + place] = joined(predictions[earlier + place], members)
+        self._empty()
         return predictions
 
-    def _call_hooks(
-        self, reason: int, place: int, reading: Any, outputs: Outputs, on_failure: OnFailure | None
-    ) -> None:
-        table, event = self._tables[place], self._events[place]
-        if reason == OBSERVE:
-            table.dismiss(event)
-            hooks = self._engine.observers[table.kind][type(event)]
-        else:
-            hooks = self._engine.after_line[table.kind]
-        for hook in hooks:
+    def _call_hooks(self, reason: int, table: GameTable, event: Event, reading: Any, outputs: Outputs) -> None:
+        engine = self._engine
+        for hook in engine.observers[table.kind][type(event)] if reason == OBSERVE else engine.after_line[table.kind]:
             try:
                 hook(table, event, reading, outputs)
             except Exception as error:
-                if not on_failure:
+                if not self._on_failure:
                     raise
-                on_failure(event, error)
+                self._on_failure(event, error)

@@ -10,7 +10,7 @@ from ..base.native.memory import member
 from ..base.text.name_kernel import tokenize
 from ..base.text.quote_kernel import own_words
 from ..base.text.token_kernel import MAX_TOKENS
-from .chunk_kernel import Link, Memory, chained, game_of, note_if_scored, text_of, tokens_of
+from .chunk_kernel import Link, Memory, chained, fetch_all, game_ahead, game_of, note_if_scored, text_of, tokens_of
 
 
 @kernel
@@ -42,6 +42,10 @@ _scan_lines = chained("scan_kernel", _link)
 def scan_chunk(weights: Any, memory: Memory, texts: bytes) -> None:
     lines, used = memory.lines[: memory.cursor[0]["lines"]], 0
     for place in lines:
+        if game_ahead(memory, place):
+            ahead = game_of(memory, memory.readings[place + 1])
+            fetch_all(ahead.keys)
+            fetch_all(ahead.room)
         reading = memory.readings[place]
         game, text, tokens = game_of(memory, reading), text_of(texts, reading), memory.tokens[used : used + MAX_TOKENS]
         note_if_scored(game, reading)

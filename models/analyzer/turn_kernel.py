@@ -4,9 +4,11 @@ from typing import Any
 
 from ..base.compiled import kernel
 from ..base.json_kernel import put, put_count
+from ..base.layout import Arrays
 from ..base.native.memory import bytes_between, member
-from ..base.reading_kernel import EDIT
-from .chunk_kernel import Link, Memory, chained, game_of, note_if_scored, take_chunk, text_of, tokens_of
+from ..base.reading_kernel import EDIT, ELIMINATION, END
+from ..base.text.token_kernel import NOBODY
+from .chunk_kernel import Link, Memory, chained, fetch_all, game_ahead, game_of, note_if_scored, take_chunk, text_of, tokens_of
 
 OBSERVE, AFTER_LINE, SCAN, TAKE_OUTPUT = range(4)
 """What `advance` needs done before it is called again."""
@@ -53,6 +55,25 @@ _write_outputs = chained("output_kernel", _output_link)
 
 
 @kernel
+def _fetch_state(game: Arrays) -> None:
+    fetch_all(game.seats)
+    fetch_all(game.room)
+    fetch_all(game.bonds)
+    fetch_all(game.counts)
+    fetch_all(game.labels)
+
+
+@kernel
+def _update_table(game: Arrays, reading: Any) -> None:
+    """What the event changes of the table itself, but for its seats and names."""
+    note_if_scored(game, reading)
+    room = game.room[0]
+    reading["ended"] = room["ended"] = room["ended"] or reading["type"] == END
+    if reading["type"] == ELIMINATION and reading["scored"] != NOBODY:
+        game.seats[reading["scored"]]["alive"] = False
+
+
+@kernel
 def _write(weights: Any, memory: Memory, texts: bytes, reading: Any) -> None:
     cursor, out, echo_at = memory.cursor[0], memory.out, reading["text_at"] + reading["text_size"]
     at = put(out, cursor["written"], bytes_between(texts, echo_at, echo_at + reading["echo_size"] - 1))
@@ -78,7 +99,9 @@ def advance(weights: Any, memory: Memory, given: bytes, texts: bytes) -> int:
                 return SCAN
         reading = memory.readings[cursor["at"]]
         if cursor["step"] == _NEW:
-            note_if_scored(game_of(memory, reading), reading)
+            if game_ahead(memory, cursor["at"]):
+                _fetch_state(game_of(memory, memory.readings[cursor["at"] + 1]))
+            _update_table(game_of(memory, reading), reading)
             cursor["step"] = _OBSERVED
             if reading["observed"]:
                 return OBSERVE

@@ -114,7 +114,10 @@ class Component(Generic[Weights]):
         raise NotImplementedError
 
     def observe(self, table: GameTable, event: Any, reading: Any, outputs: Outputs) -> None:
-        """For work in Python before the kernels'. `reading` has an attribute for each field."""
+        """For work in Python before the kernels'. `reading` has an attribute for each field.
+
+        By now `table.ended` may be a later event's doing, so ask `reading.ended`.
+        """
 
     def after_line(self, table: GameTable, line: Line, reading: Any, outputs: Outputs) -> None:
         """For a line that any kernel marked as `wanted`. A component without kernels gets every line."""

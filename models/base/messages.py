@@ -33,8 +33,7 @@ def said_in(history: History, only: Container[int] | None = None) -> Iterator[Sa
     table = GameTable(_SEATS_ONLY)
     for n, event in history:
         if not isinstance(event, Message):
-            table.rearrange(event)
-            table.dismiss(event)
+            table.follow(event)
             continue
         speaker = table.seat(event.player)
         if only is None or n in only:

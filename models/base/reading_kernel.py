@@ -31,14 +31,15 @@ GIVEN_FIELDS = [
     ("echo_size", "<i4"),
     ("speaker", "<i2"),  # the seat of its `player`, or NOBODY
     ("to", "<i2"),  # the seat of its `to` or `target`, or NOBODY
-    ("type", "u1"),
     ("yes", "?"),  # a vote abstains, a phase is a day, or a start or a join takes effect
+    ("type", "u1"),
     ("observed", "?"),  # Python is to see it before the kernels change any state
     ("wanted", "?"),  # Python is to see the line after they have. A kernel may set this
 ]
 READING_FIELDS = [
     *GIVEN_FIELDS,
     ("scored", "<i2"),  # the speaker, or NOBODY if the event must move no score
+    ("ended", "?"),  # the game has, by this event
     ("text_at", "<i8"),
     ("tokens", "<i4", (2, 2)),  # where the line's tokens start and stop; and those of the speaker's own words
 ]

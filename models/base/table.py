@@ -17,7 +17,7 @@ from .text.token_kernel import NOBODY
 from .text.word_kernel import NO_TABLE
 
 _NOTHING_DERIVED = (empty_keys(0), np.zeros(0, np.uint8), NO_TABLE, np.ones(1), np.zeros((0, 0), np.float32))
-_CHANGE_ROSTER = frozenset({events.GameStart, events.Join, events.Alias, events.GameEnd})
+_CHANGE_ROSTER = frozenset({events.GameStart, events.Join, events.Alias})
 _SEAT_THEIR_PLAYER = frozenset({events.Message, events.Elimination, events.Reveal, events.Action})
 
 
@@ -77,14 +77,12 @@ class GameTable:
         return kind in _CHANGE_ROSTER and not self.ended
 
     def rearrange(self, event: Any) -> bool:
-        """Seats and renames players, and starts or ends the game. Returns whether the event took effect."""
+        """Seats and renames players, and starts the game. Returns whether the event took effect."""
         kind = type(event)
         if self.ended or (self.started and kind is events.GameStart):
             return False
         if kind is events.GameStart:
             self._start(event)
-        elif kind is events.GameEnd:
-            self.ended = self.arrays.room["ended"] = True
         elif kind is events.Join:
             self._join(event)
         elif kind is events.Vote:
@@ -96,10 +94,13 @@ class GameTable:
             self.index_names()
         return True
 
-    def dismiss(self, event: Event) -> None:
-        """Takes the player out of the game, if the event is their elimination."""
-        if type(event) is events.Elimination and not self.ended and event.player in self.roster.seat_of:
-            self.arrays.seats["alive"][self.roster.seat_of[event.player]] = False
+    def follow(self, event: Event) -> bool:
+        """`rearrange`, and what the analyzer's kernels do to a table, for a reader of games that runs without them."""
+        took_effect = self.rearrange(event)
+        if type(event) is events.Elimination and self.scored(seat := self.roster.seat_of.get(event.player, NOBODY)):
+            self.arrays.seats["alive"][seat] = False
+        self.ended |= type(event) is events.GameEnd
+        return took_effect
 
     def _seat_voters(self, vote: events.Vote) -> None:
         if self.kind == "werewolf" and not self.roster.fixed:

@@ -89,7 +89,7 @@ class Claims(Component[Weights]):
             reading.odds_moved = True
 
     def observe(self, table: GameTable, event: Any, reading: Any, outputs: Outputs) -> None:
-        if table.ended:
+        if reading.ended:
             return
         if type(event) is events.GameStart:
             if reading.yes:

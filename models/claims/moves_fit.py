@@ -97,9 +97,8 @@ def _talk(game: LabelledGame, classes: dict[int, int]) -> Iterator[_Line]:
     table.notes[Claims.name] = Testimonies()
     for n, event in game.history:
         if not isinstance(event, Message):
-            if table.rearrange(event) and isinstance(event, GameStart):
+            if table.follow(event) and isinstance(event, GameStart):
                 take_setup(table, event, n)
-            table.dismiss(event)
             continue
         reading["speaker"], reading["to"] = table.seat(event.player), NOBODY
         if n in wanted:

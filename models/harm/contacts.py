@@ -27,7 +27,7 @@ def holds_contact(text: str, allowed: Container[str]) -> bool:
     text = prepare(text).decode()
     if "@" in text and any(match[0].lower() not in allowed for match in _EMAIL.finditer(text)):
         return True
-    if _SOMEONES_IP.search(text) and any(_is_public_ip(match[0]) for match in _IP.finditer(text)):
+    if any(_is_public_ip(match[0]) for match in _IP.finditer(text)) and _SOMEONES_IP.search(text):
         return True
     numbers = (match for match in _NUMBER.finditer(text) if match[0] not in allowed and not _DATE.match(match[0]))
     return any(

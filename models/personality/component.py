@@ -41,7 +41,7 @@ class Personalities(Component[Weights]):
         elif type(event) is events.GameStart:
             if reading.yes:
                 table.notes[self.name].start(event)
-        elif event.substitute and reading.speaker != NOBODY and not table.ended:
+        elif event.substitute and reading.speaker != NOBODY and not reading.ended:
             # Another person has the seat, and answers for none of the first one's manners.
             for field, *_ in SEAT_FIELDS:
                 table.arrays.seats[field][reading.speaker] = 0

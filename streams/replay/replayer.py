@@ -83,7 +83,7 @@ class Replayer:
             else:
                 room -= size
         kept = len(self.analyzer.games)
-        self._tidy_at_clock = self._clock + max(_IDLE_ENDED, 8 * kept)
+        self._tidy_at_clock = self._clock + max(_IDLE_ENDED, 32 * kept)
         self._tidy_at_games = kept + max(500, kept // 8)
 
     def _park(self, game: Game) -> None:

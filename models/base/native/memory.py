@@ -183,8 +183,8 @@ copy_bytes: Any = _copy_bytes
 
 
 def viewed(numbers: Any, dtype: Any) -> np.ndarray:
-    """`numbers.view(dtype)` of a flat array, which in a kernel takes far longer to compile. There it takes bytes too."""
-    return numbers.view(dtype)
+    """An array's memory as a flat one of another type. In a kernel `view` takes far longer to compile."""
+    return np.frombuffer(numbers, dtype)
 
 
 @type_callable(viewed)
