@@ -28,7 +28,9 @@ def measure(quick: bool) -> list[Row]:
         later = min(run("replay", folder / "short.jsonl")[0] for _ in range(5))
         (trained, says_so), (again, _) = (run("train", folder / "games.jsonl", "-o", folder / out) for out in "ab")
         helped = min(run("--help")[0] for _ in range(5))
-    training = f"{trained:.1f} s, and {again:.1f} s the next time; it {'says' if says_so else 'does not say'} it compiles"
+    training = (
+        f"{trained:.1f} s, and {again:.1f} s the next time; it {'says' if says_so else 'does not say'} it compiles"
+    )
     return [
         ("the first run's compilation", f"{first - later:.1f} s", "10 s"),
         ("`train` on 40 simulated games after that", training, "no second notice"),

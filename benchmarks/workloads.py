@@ -1,4 +1,4 @@
-"""Simulated games that each lean on one feature. Each takes a scale, which multiplies what that feature's cost rests on."""
+"""Simulated games that each lean on one feature. A scale multiplies what that feature's cost rests on."""
 
 import random
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from itertools import chain, count, islice
 Events = Iterator[dict]
 Workload = Callable[[random.Random, int], Events]
 
-_TALK = "i think we should hear more from the quiet ones before anyone votes since last night told us very little".split()
+_TALK = "i think we should hear more from the quiet ones before anyone votes since last night told us little".split()
 _ABUSE = ("you are an idiot", "u r a m0r0n", "s t u p i d loser", "i will find you and hurt you", "shut up you fool")
 _FOREIGN = ("我觉得他是狼人我们应该投票给他", "я думаю что он волк давайте голосовать", "él es el lobo, ¿verdad? 😀")
 _ROLES = ("seer", "doctor", "villager", "hunter", "witch", "mason")
@@ -21,7 +21,9 @@ def _start(players: list[str], **fields: object) -> Events:
     yield {"type": "game_start", "players": players, "wolves": len(players) // 4, **fields}
 
 
-def _lines(rng: random.Random, players: list[str], text: Callable[[], str], many: int = 200, **fields: object) -> Events:
+def _lines(
+    rng: random.Random, players: list[str], text: Callable[[], str], many: int = 200, **fields: object
+) -> Events:
     return ({"player": rng.choice(players), "text": text(), **fields} for _ in range(many))
 
 
@@ -69,7 +71,9 @@ def other_scripts(rng: random.Random, scale: int) -> Events:
 
 def long_numbers(rng: random.Random, scale: int) -> Events:
     def line() -> str:
-        return " ".join(f"{rng.choice(['call me on', 'score was'])} {rng.randrange(10**9, 10**10)}" for _ in range(scale))
+        return " ".join(
+            f"{rng.choice(['call me on', 'score was'])} {rng.randrange(10**9, 10**10)}" for _ in range(scale)
+        )
 
     return chain(_start(_players(8)), _lines(rng, _players(8), line))
 

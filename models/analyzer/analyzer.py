@@ -101,7 +101,9 @@ class Analyzer:
                 outcomes[place] = prediction
         return outcomes
 
-    def _settle(self, event: Any, at: float, patience: float, place: int, queues: dict[Engine, Queue]) -> Outcome | None:
+    def _settle(
+        self, event: Any, at: float, patience: float, place: int, queues: dict[Engine, Queue]
+    ) -> Outcome | None:
         """Does the game's bookkeeping. None means that the event is accepted, and queued for the models.
 
         No game expires in less than `patience`.

@@ -69,7 +69,9 @@ class Engine:
     def _routes(self, game: Kind) -> dict[type, bytes]:
         uncompiled = [kind for kind in self._components if game in kind.kinds and not kind.is_compiled()]
         wanted = any(kind.after_line is not Component.after_line for kind in uncompiled)
-        return {event: bytes([TYPES.get(event, OTHER), event in self.observers[game], wanted]) for event in get_args(Event)}
+        return {
+            event: bytes([TYPES.get(event, OTHER), event in self.observers[game], wanted]) for event in get_args(Event)
+        }
 
     def new_table(self) -> GameTable:
         table = GameTable(LAYOUT)

@@ -8,7 +8,18 @@ from ..base.layout import Arrays
 from ..base.native.memory import bytes_between, member
 from ..base.reading_kernel import EDIT, ELIMINATION, END
 from ..base.text.token_kernel import NOBODY
-from .chunk_kernel import Link, Memory, chained, fetch_all, game_ahead, game_of, note_if_scored, take_chunk, text_of, tokens_of
+from .chunk_kernel import (
+    Link,
+    Memory,
+    chained,
+    fetch_all,
+    game_ahead,
+    game_of,
+    note_if_scored,
+    take_chunk,
+    text_of,
+    tokens_of,
+)
 
 OBSERVE, AFTER_LINE, SCAN, TAKE_OUTPUT = range(4)
 """What `advance` needs done before it is called again."""

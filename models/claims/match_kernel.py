@@ -28,7 +28,7 @@ class Grammar(NamedTuple):
     """By symbol and pattern, the places that take the symbol."""
     patterns: np.ndarray
     allows: np.ndarray
-    """By symbol and by its distance from a match's start, below LOOK_AHEAD: a bit for each pattern that it leaves open."""
+    """By symbol and by its distance from a match's start: a bit for each pattern that it leaves open."""
     well_known: int
     """How many roles are. Those of a setup are numbered after them."""
 

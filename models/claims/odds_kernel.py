@@ -204,9 +204,9 @@ def _weigh_reports(
 
 @kernel
 def weigh_claims(rates: Rates, game: Arrays, wolves: int, said: bytes, reported: bytes, work: np.ndarray) -> None:
-    """Sets every seat's `claim_kind` and `claim_odds`. `said` has rows of WITNESS_FIELDS, and `reported` of REPORT_FIELDS.
+    """Sets every seat's `claim_kind` and `claim_odds`.
 
-    `wolves` is NONE if their number is not known.
+    `wolves` is NONE if their number is not known. `said` has rows of WITNESS_FIELDS, and `reported` of REPORT_FIELDS.
     """
     seats, witnesses, reports = game.seats, viewed(said, _WITNESS), viewed(reported, _REPORT)
     end = _SCRATCH + _BELIEF_SIZE * len(seats)

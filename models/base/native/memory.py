@@ -31,7 +31,7 @@ _SLOTS = 4
 class Pinned(int, Generic[Tuple]):
     """A tuple of arrays, numbers and such tuples, as a single address. A kernel reads its members as usual.
 
-    Numba would otherwise take every array apart at each call from Python, and pass seven numbers for it between kernels.
+    Numba would otherwise take every array apart at each call from Python, and pass it between kernels in pieces.
     """
 
     value: Tuple

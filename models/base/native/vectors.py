@@ -3,8 +3,8 @@
 Numba vectorises a short loop only behind checks that cost more than the work. LLVM lowers these for any processor, and
 each lane gets exactly what the same arithmetic gives a single number.
 
-Vectors take `+`, `-`, `*`, `/`, `&`, `>>` and `==`, with another of the same type or with one number for every lane. `==`
-gives all ones or zero. `len` works too.
+Vectors take `+`, `-`, `*`, `/`, `&`, `>>` and `==`, with another of the same type or with one number for every lane.
+`==` gives all ones or zero. `len` works too.
 """
 
 import operator
