@@ -31,7 +31,7 @@ def warm_up(model: "Model") -> None:
     from ...models.base.compiled import CACHE, on_compiling
     from ...models.harm.component import Harm
 
-    helpers: list[subprocess.Popen[bytes]] = []
+    helpers: list[subprocess.Popen[Any]] = []
 
     def begin_compiling() -> None:
         how_often = "This happens once, and takes a moment." if CACHE else _NO_CACHE

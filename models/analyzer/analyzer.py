@@ -116,7 +116,7 @@ class Analyzer:
         # The order of an object's members means nothing, so a retry may have another.
         digest = xxh32_intdigest(_encode_sorted(event) if kind is GameStart or kind is GameEnd else echo)
         known = ledger.find(seq) if seq is not None and seq <= ledger.highest else None
-        if known and known.digest in (digest, xxh32_intdigest(echo)):
+        if known and seq is not None and known.digest in (digest, xxh32_intdigest(echo)):
             return Repeat(game.id, seq)
         usual = kind is Message or kind is Vote
         audience = PUBLIC if usual and event.channel is UNSET else game.channels.audience(event, ledger)

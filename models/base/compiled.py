@@ -1,7 +1,7 @@
 """Compiles the per-event arithmetic with Numba.
 
-A kernel allocates nothing: its caller passes every array. It checks no bounds, and an index is never negative, though a
-slice's ends may be. Kernels live in files named `*kernel.py`, whose hash names the cache folder, because Numba's own
+A kernel allocates nothing: its caller passes every array. It checks no bounds, and only a constant index or a slice's
+end may be negative. Kernels live in files named `*kernel.py`, whose hash names the cache folder, because Numba's own
 cache does not notice a change in a function that another one calls.
 """
 
@@ -16,12 +16,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from platformdirs import user_cache_path
 
 from .native.program import callable_in_kernels, program
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+as_int = cast(Callable[[Any], int], np.int64)
+"""In a kernel, `int` leaves an integer as narrow as it is."""
 
 
 def _cache_folder() -> str | None:

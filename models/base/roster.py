@@ -11,6 +11,11 @@ _MAX_ALIASES = 8
 _add_id, _add_name = Direct(add_id), Direct(add_name)
 
 
+def _spelling(name: str) -> bytes:
+    """The tokenizer takes only whole characters."""
+    return prepare(name)[:MAX_NAME_BYTES].decode(errors="ignore").encode()
+
+
 class Roster:
     """A player's seat is their index in `players`, and never changes."""
 
@@ -36,7 +41,7 @@ class Roster:
 
     def name_keys(self) -> np.ndarray:
         """The table in which `tokenize` looks names up."""
-        spelled = [(prepare(name)[:MAX_NAME_BYTES], seat) for seat, names in enumerate(self.names) for name in names]
+        spelled = [(_spelling(name), seat) for seat, names in enumerate(self.names) for name in names]
         keys = empty_keys(sum(len(name) for name, _ in spelled) + len(self.players))
         tokens = scratch.tokens
         for name, seat in spelled:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.compiled import kernel
+from ..base.compiled import as_int, kernel
 from ..base.json_kernel import COMMA, END_ARRAY, close, put, put_player, put_text, texts
 from ..base.layout import Arrays
 from ..base.native.memory import viewed
@@ -94,7 +94,7 @@ def parse(
 
     Returns whom an accusation that it missed would be about, and whether it rules out any move that it did not find.
     """
-    room, speaker = game.room[0], np.int64(reading["speaker"])
+    room, speaker = game.room[0], as_int(reading["speaker"])
     symbols, found = viewed(work[_SYMBOLS:_FINDINGS], np.int64), viewed(work[_FINDINGS:_END], np.int64)
     symbols = symbols[: symbols_of(grammar.words, grammar.traits, game.roles, text, line, speaker, symbols)]
     count, met = find(grammar, symbols, found)
@@ -103,7 +103,7 @@ def parse(
     claimed_at = read_claims(grammar, symbols, found, kind > _TOWN_KIND, reading)
     investigates = claimed_at >= 0 or (kind == _INVESTIGATOR and reading["claimed"] < 0)
     listener = room["move_listener"] if room["move_speaker"] == speaker + 1 else room["move_speaker"]
-    people = (speaker, np.int64(reading["to"]), listener - 1, room["move_topic"] - 1)
+    people = (speaker, as_int(reading["to"]), listener - 1, room["move_topic"] - 1)
     read_judgements(grammar, symbols, found, game.seats, people, investigates, claimed_at, reading)
     if met >> JOKE & 1 and len(symbols) <= _MERE_JOKE and speaker != NOBODY and game.seats[speaker]["just_claimed"]:
         reading["disowned"] = ANY_ROLE

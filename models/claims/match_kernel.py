@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.compiled import also_in_kernels, kernel
+from ..base.compiled import also_in_kernels, as_int, kernel
 from ..base.native.vectors import lowest_bit
 from .symbol_kernel import ASK, COMPOUND, CONDITION, EDGE, HEDGE, NAME, PAUSE, SHARED, SINGULAR, SYMBOL, WHAT
 
@@ -49,11 +49,11 @@ def next_places(taken: Any, optional: Any, repeats: Any) -> Any:
 def _match(grammar: Grammar, number: int, symbols: np.ndarray, start: int) -> int:
     """Where the pattern's longest match from `start` ends, which is `start` itself if there is none."""
     pattern, end = grammar.patterns[number], start
-    optional = np.int64(pattern["optional"])
+    optional = as_int(pattern["optional"])
     places = optional ^ (optional + 1)
     for index in range(start, min(len(symbols), start + _LONGEST_MATCH)):
         symbol = symbols[index] & SYMBOL
-        taken = places & np.int64(grammar.accepts[symbol, number])
+        taken = places & as_int(grammar.accepts[symbol, number])
         if not taken:
             break
         places = next_places(taken, optional, pattern["repeats"])
@@ -75,7 +75,7 @@ def _longest(grammar: Grammar, symbols: np.ndarray, start: int) -> tuple[int, in
             candidates &= candidates - 1
             end = _match(grammar, number, symbols, start)
             if end > best:
-                meaning, best = np.int64(grammar.patterns[number]["meaning"]), end
+                meaning, best = as_int(grammar.patterns[number]["meaning"]), end
     return meaning, best
 
 

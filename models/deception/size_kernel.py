@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...schemas.events import MAX_PLAYERS
-from ..base.compiled import also_in_kernels, kernel
+from ..base.compiled import also_in_kernels, as_int, kernel
 from ..base.layout import Arrays
 
 # Log-odds. A team shown at death is very rarely false; an announcement about the living is a little less safe.
@@ -47,15 +47,15 @@ def headcount(game: Arrays) -> Headcount:
         shown_wolves += shown and known > 0
         shown_others += shown and known < 0
     wolves, fewest, most = (
-        np.int64(room["stated_wolves"]),
-        np.int64(room["fewest_wolves"]),
-        np.int64(room["most_wolves"]),
+        as_int(room["stated_wolves"]),
+        as_int(room["fewest_wolves"]),
+        as_int(room["most_wolves"]),
     )
     if wolves < shown_wolves or (room["fixed_roster"] and wolves > players - shown_others):
         wolves = UNSTATED
     if 0 < most < shown_wolves or fewest > players - shown_others:
         fewest = most = 0
-    return Headcount(players, wolves, room["fixed_roster"], np.int64(room["wolves_outlived"]), fewest, most)
+    return Headcount(players, wolves, room["fixed_roster"], as_int(room["wolves_outlived"]), fewest, most)
 
 
 @kernel

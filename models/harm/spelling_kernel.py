@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.compiled import kernel
+from ..base.compiled import as_int, kernel
 from ..base.text.word_kernel import SEED, mix
 
 SPACE, INVISIBLE, MARK, STOP, ALONE, DIGIT, LATIN, FOREIGN = range(8)
@@ -65,7 +65,7 @@ def key_of(letters: np.ndarray, first: int, last: int, state: int, squeezed: boo
 @kernel
 def _code_point(text: bytes, position: int) -> tuple[int, int]:
     """Of the character of several bytes at `position`, and where the next one starts."""
-    point = np.int64(text[position])
+    point = as_int(text[position])
     size = 2 + (point >= 0xE0) + (point >= 0xF0)
     point, after = point & (0x7F >> size), min(position + size, len(text))
     for place in range(position + 1, after):
@@ -78,12 +78,12 @@ def _character(alphabet: np.ndarray, text: bytes, position: int) -> tuple[int, i
     """The kind and plain form of the UTF-8 character at `position`, and where the next one starts."""
     if position >= len(text):
         return SPACE, 0, position
-    point, after = np.int64(text[position]), position + 1
+    point, after = as_int(text[position]), position + 1
     if point >= 0xC0:
         point, after = _code_point(text, position)
         if point >= CHARACTERS:
             return (ALONE if point < 0xE0000 else INVISIBLE), point, after
-    entry = np.int64(alphabet[point])
+    entry = as_int(alphabet[point])
     return entry >> KIND_SHIFT, entry & ((1 << KIND_SHIFT) - 1) ^ point, after
 
 

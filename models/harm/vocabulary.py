@@ -79,7 +79,7 @@ class Vocabulary:
         spellings: dict[int, str] = {}
         for text in texts:
             for words in self._speller.stretches(text):
-                for each, _, _, _, first, last, _, kind, stretched in words.tolist():
+                for each, first, last, kind, stretched in words[["key", "first", "last", "kind", "stretched"]].tolist():
                     if kind != NUMBER and not stretched:
                         counts[each] += 1
                         if counts[each] == _MIN_COUNT:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..base.compiled import also_in_kernels, kernel
+from ..base.compiled import also_in_kernels, as_int, kernel
 from ..base.native.memory import viewed
 from ..base.text.word_kernel import SEED, bucket, combine, look_up, mix, passes, sieve_of, table_of
 from .spelling_kernel import LETTERS, MAX_LETTERS, MAX_WORDS, NUMBER, SPACED, STOP, WORD, key_of
@@ -80,7 +80,7 @@ def _row_of(rows: np.ndarray, letters: np.ndarray, word: Any) -> int:
     """`word` comes with the row of its plain spelling."""
     if word["kind"] == NUMBER:
         return look_up(rows, NUMBERS[int(word["last"] - word["first"] > 1)])
-    row = np.int64(word["row"])
+    row = as_int(word["row"])
     if word["kind"] == LETTERS:
         if row == 0 or (word["stretched"] and row >= BASIC_ROWS):
             row = look_up(rows, key_of(letters, word["first"], word["last"], SQUEEZED, True)) or row

@@ -25,6 +25,8 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_
 class _Part(JITCodeLibrary):
     """A function's code, which is only ever linked into a program."""
 
+    long_loops = False
+
     def _optimize_functions(self, ll_module: Any) -> None:
         ll_module.data_layout = self._codegen._data_layout
 
@@ -34,8 +36,6 @@ class _Part(JITCodeLibrary):
 
 class _Program(_Part):
     """A function that Python calls, with private copies of all that it calls."""
-
-    long_loops = False
 
     def finalize(self) -> None:
         module: Any = self._final_module
@@ -74,7 +74,7 @@ def _linked(modules: list[Any]) -> Any:
 
 
 class _Lowering(Lower):
-    """Reaches an array's element in a few instructions, where Numba takes forty and allows for a negative index."""
+    """Reaches an array's element in a few instructions, where Numba takes forty to allow for a negative index."""
 
     def lower_getitem(self, resty: Any, expr: Any, value: Any, index: Any, signature: Any) -> Any:
         if (element := self._element(value, index)) is None:
@@ -90,9 +90,9 @@ class _Lowering(Lower):
 
     def _element(self, array: Any, index: Any) -> Any:
         kinds = self.typeof(array.name), self.typeof(index.name)
-        places = kinds[1] if isinstance(kinds[1], types.BaseTuple) else [kinds[1]]
+        places: Any = kinds[1] if isinstance(kinds[1], types.BaseTuple) else [kinds[1]]
         whole = isinstance(kinds[0], types.Buffer) and len(places) == kinds[0].ndim
-        if not (whole and all(isinstance(place, types.Integer) for place in places)):
+        if not (whole and all(isinstance(it, types.Integer) and getattr(it, "literal_value", 0) >= 0 for it in places)):
             return None
         return element_pointer(self.context, self.builder, kinds, (self.loadvar(array.name), self.loadvar(index.name)))
 
@@ -113,17 +113,17 @@ class _LoweringPass(typed_passes.NativeLowering):
     lowering_class: Any = _Lowering
 
 
-class _Compiler(compiler.CompilerBase):
+class _Compiler(compiler.Compiler):
     """Numba's own passes, less those for what kernels do not use, such as closures and whole-array arithmetic."""
 
     long_loops = False
 
     def _compile_core(self) -> Any:
         state: Any = self.state
-        library = _Part if state.flags.no_cpython_wrapper else _Program
-        state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
-        state.library.long_loops = self.long_loops
-        state.library.enable_object_caching()
+        library: Any = _Part if state.flags.no_cpython_wrapper else _Program
+        state.library = code = library(state.targetctx.codegen(), state.func_id.func_qualname)
+        code.long_loops = self.long_loops
+        code.enable_object_caching()
         with ConfigStack().enter(state.flags.copy()):
             for step in (untyped.TranslateByteCode, untyped.FixupArgs, untyped.GenericRewrites, untyped.ReconstructSSA):
                 step().run_pass(state)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import kernel
+from ..compiled import as_int, kernel
 from ..native.memory import viewed
 from ..native.vectors import Vector, load, maximum, prefetch, store, total, widened, zeros
 from ..text.word_kernel import bucket
@@ -42,7 +42,7 @@ def find_rows(network: Network, features: np.ndarray, work: np.ndarray) -> None:
         feature = features[index]
         place, unknown = bucket(feature, 32) * len(checks) >> 32, len(checks) + (index & SLOTS - 1)
         # All ones if the feature owns the bucket. This is arithmetic, since a branch would often be mispredicted.
-        owned = (np.int64(checks[place] ^ feature & 0xFFFF) - 1) >> 16
+        owned = (as_int(checks[place] ^ feature & 0xFFFF) - 1) >> 16
         found[index] = row = unknown + (place - unknown & owned)
         prefetch(network.rows, (row, 0))
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import kernel
+from ..compiled import as_int, kernel
 from .word_kernel import SEED, mix
 
 TOKEN = np.dtype(
@@ -80,7 +80,7 @@ def _read_word(text: bytes, start: int, token: Any) -> int:
             state, latest = _hash_byte(state, latest, lower)
             capitals += byte != lower
             digits += kind == NUMBER
-            consonants |= _CONSONANT_BITS[lower] * np.int64(position < start + _SKELETON_BYTES)
+            consonants |= _CONSONANT_BITS[lower] * as_int(position < start + _SKELETON_BYTES)
         elif not (byte == _APOSTROPHE and position + 1 < len(text) and KINDS[text[position + 1]] == WORD):
             break
         position += 1
@@ -100,7 +100,7 @@ def split(text: bytes, tokens: np.ndarray) -> int:
     count = position = 0
     while position < len(text) and count < len(tokens):
         start, byte = position, text[position]
-        kind = np.int64(KINDS[byte])
+        kind = as_int(KINDS[byte])
         position += 1
         if kind == SPACE or (byte == _HYPHEN and count > 0 and tokens[count - 1]["end"] == start):
             continue

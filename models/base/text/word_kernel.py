@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from ....schemas.text import normalised
-from ..compiled import also_in_kernels, kernel
+from ..compiled import also_in_kernels, as_int, kernel
 from ..native.memory import aligned_zeros
 from ..native.vectors import largest, load, prefetch
 
@@ -111,7 +111,7 @@ def look_up(table: np.ndarray, word: int) -> int:
     while True:
         value = largest(load(table, (row, 1, 0), _ROW) & (load(table, (row, 0, 0), _ROW) == word))
         if table[row, 0, _ROW - 1] == 0 or value:
-            return np.int64(value)
+            return as_int(value)
         row += 1
 
 

@@ -68,17 +68,17 @@ def _count(data: Examples, work: Workspace, start: int, end: int, sign: float) -
             question = data.yes_by_row.items[entry]
             tally[question, channel] += amount
             tally[question, last] += weight
-        tally[len(tally) - 1, channel] += amount
-        tally[len(tally) - 1, last] += weight
+        tally[-1, channel] += amount
+        tally[-1, last] += weight
 
 
 @kernel
 def _best_question(data: Examples, work: Workspace, tries: int) -> int:
     """Of `tries` random tokens, the question that most lowers the Gini impurity or the squared error."""
     tally, tokens, last = work.tally, work.tokens, work.tally.shape[1] - 1
-    weight, before = tally[len(tally) - 1, last], 0.0
+    weight, before = tally[-1, last], 0.0
     for channel in range(last):
-        before += tally[len(tally) - 1, channel] ** 2 / weight
+        before += tally[-1, channel] ** 2 / weight
     best, best_token, best_score = LEAF, 0, before * (1 + 1e-9) + 1e-9
     for attempt in range(tries):
         other = attempt + _below(work.random, len(tokens) - attempt)
@@ -92,7 +92,7 @@ def _best_question(data: Examples, work: Workspace, tries: int) -> int:
                 with_it = without = 0.0
                 for channel in range(last):
                     with_it += tally[question, channel] ** 2
-                    without += (tally[len(tally) - 1, channel] - tally[question, channel]) ** 2
+                    without += (tally[-1, channel] - tally[question, channel]) ** 2
                 score = with_it / yes + without / (weight - yes)
                 if score > best_score:
                     best, best_token, best_score = question, token, score
