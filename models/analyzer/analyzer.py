@@ -205,6 +205,20 @@ class Analyzer:
         self._changed.clear()
         return records
 
+    def changed_games(self) -> set[str]:
+        """The ids of the games that `changes` would give records for."""
+        return {game.id for game in self._changed}.union(record.game for record in self._deleted)
+
+    def changes_of(self, game_id: str) -> list[StateRecord]:
+        """Like `changes`, for one game."""
+        records = [record for record in self._deleted if record.game == game_id]
+        if records:
+            self._deleted = [record for record in self._deleted if record.game != game_id]
+        if (game := self.games.get(game_id)) and game in self._changed:
+            self._changed.remove(game)
+            records += game.take_changes()
+        return records
+
     def unload(self, game_id: str) -> list[StateRecord]:
         """Drops a game from memory and returns its unsaved changes, for `recall` to bring back."""
         game = self.games.pop(game_id)
