@@ -1,16 +1,26 @@
-"""`tellstream serve` on SQLite with its defaults, from another process over loopback. The games are simulated."""
+"""`tellstream serve` on SQLite with its defaults, from another process over loopback."""
 
 import asyncio
+import random
 import re
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from contextlib import closing
+from pathlib import Path
 from statistics import median, quantiles
 from urllib.request import urlopen
 
+import msgspec
+
+from tests.support.corpora import SHARED
 from tests.support.server import Server
 from tests.support.simulated import as_bytes, interleave, werewolf_game
+
+from .commands import NO_CORPORA, TELLSTREAM, TYPED_CHAT, Row, cpu_seconds, repeated
 
 GAMES = 200
 RATE = 1000
@@ -61,12 +71,12 @@ async def _latencies(port: int, scripts: list[list[dict]], watched: bool = True)
 
 
 def _cpu(server: Server) -> float:
+    """The server's CPU-seconds, once it has done all that it put off."""
+    # Counting the open games empties the backlog, and a search waits for the index.
+    assert server.get("/metrics").status == server.get("/search?q=nothing").status == 200
+    with closing(sqlite3.connect(server.data / "history.db")) as db:
+        assert not db.execute("SELECT 1 FROM backlog").fetchall()
     return server.metric("process_cpu_seconds_total") or 0.0
-
-
-def _index(server: Server) -> None:
-    """A search makes the server finish indexing, so that the work is counted."""
-    assert server.get("/search?q=nothing").status == 200
 
 
 def _peer_rate(folder: str, scripts: list[list[dict]]) -> float:
@@ -82,35 +92,25 @@ def _peer_rate(folder: str, scripts: list[list[dict]]) -> float:
             peer.terminate()
 
 
-def _get_time(server: Server, path: str) -> str:
+def _get_time(server: Server, paths: list[str]) -> float:
+    """The median, in milliseconds."""
     times = []
-    for _ in range(9):
+    for path in paths:
         start = time.perf_counter()
         assert server.get(path).status == 200
         times.append(time.perf_counter() - start)
-    return f"{median(times) * 1000:.0f} ms"
+    return median(times) * 1000
 
 
-def measure(quick: bool) -> list[tuple[str, str, str]]:
+def _one_at_a_time(quick: bool) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
         count = RATE * (5 if quick else 30)
         percentiles = quantiles(asyncio.run(_latencies(server.port, games("paced", count))), n=100)
-        _index(server)
         before = _cpu(server)
         asyncio.run(_latencies(server.port, games("single", count), watched=False))
-        _index(server)
         single, peer = count / (_cpu(server) - before), _peer_rate(folder, games("single", count))
-        listing = _get_time(server, "/games")
-
-        events = as_bytes(interleave(games("bulk", 20_000 if quick else 200_000)))
-        before, start = _cpu(server), time.perf_counter()
-        for first in range(0, len(events), BATCH):
-            assert server.post(b"\n".join(events[first : first + BATCH])).status == 200
-        _index(server)
-        wall, cpu = time.perf_counter() - start, _cpu(server) - before
-
-        server.publish(long := werewolf_game("long", lines_a_day=5000)[:5000])
-        explanation = _get_time(server, f"/games/long/explanation?player={long[2]['player']}")
+        listing = _get_time(server, ["/games"] * 9)
+        short, long = (_explanation_time(server, lines) for lines in (500, 5000))
     return [
         (
             f"`serve`: publish to committed prediction, {RATE:,} requests a second, p99",
@@ -119,17 +119,66 @@ def measure(quick: bool) -> list[tuple[str, str, str]]:
         ),
         (
             "`serve`: one event a request",
-            f"{single:,.0f} events per CPU-second",
-            f"aiohttp that only stores it: {peer:,.0f}",
+            f"{single:,.0f} events per CPU-second, {single / peer:.2f}x",
+            f"aiohttp that only stores it: {peer:,.0f}; target 0.8x",
         ),
+        (f"`serve`: `GET /games` with {2 * GAMES} games", f"{listing:.0f} ms", ""),
         (
-            f"`serve`: {BATCH:,} events a request, over {GAMES} games",
-            f"{len(events) / cpu:,.0f} events per CPU-second ({len(events) / wall:,.0f} a second)",
-            "",
+            "`serve`: an explanation after the slider moves, in a 5,000-line game",
+            f"{long:.1f} ms",
+            f"in a 500-line game: {short:.1f} ms",
         ),
-        (f"`serve`: `GET /games` with {2 * GAMES} games", listing, ""),
-        ("`serve`: an explanation in a 5,000-line game", explanation, ""),
     ]
+
+
+def _explanation_time(server: Server, lines: int) -> float:
+    """At places all over the game, in no order, once the player's first explanation has been made."""
+    server.publish(events := werewolf_game(f"long-{lines}", lines_a_day=lines)[:lines])
+    path = f"/games/long-{lines}/explanation?player={events[2]['player']}"
+    assert server.get(path).status == 200
+    return _get_time(server, [f"{path}&n={n}" for n in random.Random(0).sample(range(1, lines), 41)])
+
+
+def _workloads(count: int) -> dict[str, list[bytes]]:
+    """About that many events of each kind. Interleaved, `GAMES` games are under way at a time."""
+    kinds = {"simulated games": [as_bytes(game) for game in games("bulk", count)]}
+    if SHARED.is_dir():
+        by_game = defaultdict(list)
+        for line in repeated(TYPED_CHAT, count):
+            by_game[msgspec.json.decode(line)["game"]].append(line)
+        kinds["typed chat"] = list(by_game.values())
+    workloads = {}
+    for kind, played in kinds.items():
+        together = (interleave(played[first : first + GAMES]) for first in range(0, len(played), GAMES))
+        workloads[f"{kind}, interleaved"] = [event for events in together for event in events]
+        workloads[f"{kind}, one after another"] = [event for game in played for event in game]
+    return workloads
+
+
+def _in_bulk(name: str, events: list[bytes]) -> Row:
+    """Neither side learns, and neither figure includes starting up."""
+    with tempfile.TemporaryDirectory() as folder:
+        with Server(folder, "--no-learn") as server:
+            before = _cpu(server)
+            for first in range(0, len(events), BATCH):
+                assert server.post(b"\n".join(events[first : first + BATCH])).status == 200
+            served = len(events) / (_cpu(server) - before)
+        seconds = []
+        for part in (events[:20], events):
+            (file := Path(folder) / "events.jsonl").write_bytes(b"\n".join(part))
+            seconds.append(cpu_seconds(*TELLSTREAM, "replay", file, output=Path(folder) / "out"))
+        replayed = len(events) / (seconds[1] - seconds[0])
+    return (
+        f"`serve`: {BATCH:,} events a request, {name}",
+        f"{served:,.0f} events per CPU-second, {served / replayed:.2f}x",
+        f"`replay`: {replayed:,.0f}; target 0.67x",
+    )
+
+
+def measure(quick: bool) -> list[Row]:
+    rows = _one_at_a_time(quick)
+    rows += [_in_bulk(*workload) for workload in _workloads(50_000 if quick else 200_000).items()]
+    return rows if SHARED.is_dir() else [*rows, ("`serve`: typed chat", NO_CORPORA, "")]
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from .kafka_options import kafka_options
 from .options import Command, Failure
 
 if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
+
     from ...streams.sqlite.runtime import Chore, Runtime
     from ..server.http.access import Access
     from ..server.store.store import Store
@@ -106,13 +108,23 @@ def run_server(runtime: "Runtime", store: "Store", door: Door, *beside: "Chore")
     sys.setswitchinterval(0.0005)
     _allow_many_connections()
     try:
-        asyncio.run(serve(create_app(runtime, store, door.access), (door.host, door.port), announce, *beside))
+        with asyncio.Runner(loop_factory=_fastest_loop()) as runner:
+            runner.run(serve(create_app(runtime, store, door.access), (door.host, door.port), announce, *beside))
     except CannotListen as error:
         raise Failure(
             f"cannot listen on {door.host} port {door.port} ({error}); try another --port or --host"
         ) from None
     finally:
         store.close()
+
+
+def _fastest_loop() -> "Callable[[], AbstractEventLoop] | None":
+    """None is asyncio's own, where uvloop is not installed: it is not made for Windows."""
+    try:
+        import uvloop
+    except ImportError:
+        return None
+    return uvloop.new_event_loop
 
 
 def _allow_many_connections() -> None:

@@ -14,6 +14,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 OLDEST_SQLITE = (3, 26)
 # A batch over many games changes hundreds of pages. By default they would not stay cached, and be copied after each.
 _WRITER_SETTINGS = "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 4000"
+_QUICK_SECONDS = 0.002
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -94,7 +95,7 @@ def _claim(path: Path) -> sqlite3.Connection:
 
 
 class Database:
-    """Statements run on the event loop and commits in a thread, so the loop never waits for the disk to sync."""
+    """Statements run on the event loop and commits in a thread, so the loop does not wait for a slow disk."""
 
     def __init__(self, path: Path, migrations: Sequence[str]) -> None:
         self.path = path
@@ -107,19 +108,29 @@ class Database:
         self.trouble: str | None = None
         """Why the latest transaction failed, if it did."""
         self.failing_since: float | None = None
+        self._is_quick = False
         self._writing = asyncio.Lock()
         self._committer = ThreadPoolExecutor(1, "commit")
         self._scanner = ThreadPoolExecutor(2, "scan")
         self._scanning = threading.local()
 
     @asynccontextmanager
-    async def transaction(self, undo: Callable[[], object] | None = None) -> AsyncIterator[sqlite3.Connection]:
-        """On disk when the block ends, or else rolled back, with `undo` called before another can begin."""
+    async def transaction(
+        self, undo: Callable[[], object] | None = None, small: bool = False
+    ) -> AsyncIterator[sqlite3.Connection]:
+        """On disk when the block ends, or else rolled back, with `undo` called before another can begin.
+
+        While the disk is quick, a `small` one is committed on the event loop, which costs less than waking a thread.
+        """
         async with self._writing:
             try:
                 self.writer.execute("BEGIN IMMEDIATE")
                 yield self.writer
-                await asyncio.get_running_loop().run_in_executor(self._committer, self.writer.commit)
+                if small and self._is_quick:
+                    self._commit_small()
+                else:
+                    commit = self._commit_small if small else self.writer.commit
+                    await asyncio.get_running_loop().run_in_executor(self._committer, commit)
             except BaseException as error:
                 with suppress(sqlite3.Error):
                     self.writer.rollback()
@@ -129,6 +140,16 @@ class Database:
                     raise
                 self._report(f"the database cannot be written: {error}; is the disk full?")
                 raise StorageError(self.trouble) from None
+
+    def _commit_small(self) -> None:
+        start = time.perf_counter()
+        self.writer.commit()
+        self._is_quick = time.perf_counter() - start < _QUICK_SECONDS
+
+    def check(self) -> None:
+        """Raises `StorageError` from a failure until `watch` finds that writing works again."""
+        if self.trouble:
+            raise StorageError(self.trouble)
 
     @contextmanager
     def blocking_transaction(self) -> Iterator[sqlite3.Connection]:

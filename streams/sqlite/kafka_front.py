@@ -68,7 +68,7 @@ class KafkaFront(Runtime):
             self.metrics.count(0, len(rejections))
         passed = [arrival for arrival, refusal in zip(arrivals, outcomes, strict=True) if not refusal]
         try:
-            await self._publisher.publish((event.game or "", raw) for raw, event, _ in passed)
+            await self._publisher.publish((it.event.game or "", it.raw) for it in passed)
         except KafkaFailure as error:
             raise Unavailable(str(error)) from None
         return outcomes

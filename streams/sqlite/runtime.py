@@ -8,6 +8,8 @@ from contextlib import suppress
 from sqlite3 import Connection
 from typing import NamedTuple, Protocol
 
+import msgspec
+
 from ...models.analyzer.analyzer import Outcome
 from ...schemas.api import RejectedEvent
 from ...schemas.events import Event
@@ -28,7 +30,7 @@ class Unavailable(Exception):
     """Nothing can be acknowledged just now. The message names the cause."""
 
 
-class Arrival(NamedTuple):
+class Arrival(msgspec.Struct, gc=False):
     """One event of a request. `event` is a `Rejection` if it was refused at the door."""
 
     raw: bytes
@@ -90,6 +92,12 @@ class Runtime(ABC):
 
     @abstractmethod
     async def _take(self, arrivals: list[Arrival]) -> list[Outcome | None]: ...
+
+    async def catch_up(self, game: str | None = None) -> None:  # noqa: B027
+        """Call it before reading the sink. It then has every prediction so far: of this game, or with None of all."""
+
+    async def settle(self) -> None:  # noqa: B027
+        """Writes all that has been put off, so that the next start has nothing to recover."""
 
     @abstractmethod
     async def journal(self, entries: list[JournalEntry]) -> None:

@@ -1,20 +1,26 @@
 """Keeps an analyzer's games in SQLite, with only the recently active ones in memory."""
 
+import math
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from sqlite3 import Connection
+
+import msgspec
 
 from ...models.analyzer.analyzer import Analyzer
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
 from ...models.base.text.name_kernel import MAX_NAME_LENGTH
+from ...schemas.events import Event
 from ...schemas.state import SNAPSHOT_PART, StateRecord
+from ..views.rows import Row, read_row
 
 _MEMORY_BYTES = 768 << 20
+_decode_event = msgspec.json.Decoder(Event).decode
 
 
 class StoredAnalyzer(Analyzer):
-    """Use it only inside a transaction on `db`, and end each with `store`."""
+    """Change it only inside a transaction on `db`."""
 
     def __init__(
         self,
@@ -33,9 +39,47 @@ class StoredAnalyzer(Analyzer):
         rows = self._db.execute("SELECT game, part, data FROM state WHERE game = ?", (game,))
         return [StateRecord(*row) for row in rows]
 
-    def store(self, touched: Iterable[str]) -> None:
-        """Writes the changes, then frees the games that have been quiet longest if memory is short."""
-        for game_id, part, data in self.changes():
+    def is_running(self, game_id: str) -> bool:
+        """Whether it is in memory and has not expired, so that an event for it starts no new game."""
+        return (game := self.games.get(game_id)) is not None and game.table is not None
+
+    def check_stored(self) -> None:
+        """Raises `StateError` if this release cannot read what is stored."""
+        for (game,) in self._db.execute("SELECT game FROM state WHERE open LIMIT 1").fetchall():
+            Analyzer(self.model, versions=self._versions).restore(self.stored(game))
+
+    def recover(self, unsaved: Mapping[str, Iterable[tuple[bytes, float]]]) -> None:
+        """Analyses again the public events that came after each game's stored state, from their predictions."""
+        model, expiry = self.model, self.expiry
+        # They were accepted, so their games had not expired, whatever the options say now.
+        self.expiry = Expiry(math.inf, math.inf, math.inf)
+        for game_id, predictions in unsaved.items():
+            for prediction, at in predictions:
+                row = read_row(prediction)
+                if row.n == 0:
+                    self.forget(game_id)
+                    self.model = self._model_of(row.model)
+                self.apply(_event_in(prediction, row), at)
+            self._weigh(game_id)
+        self.model, self.expiry = model, expiry
+
+    def store(self, game_ids: Iterable[str], touched: Iterable[str] = ()) -> list[str]:
+        """Writes these games, and frees those that have been quiet longest if memory is short. Returns all it wrote."""
+        written = list(game_ids)
+        for game_id in written:
+            self._write(game_id)
+        for game_id in touched:
+            self._weigh(game_id)
+        while self._size > _MEMORY_BYTES:
+            game_id, size = self._sizes.popitem(last=False)
+            self._size -= size
+            self._write(game_id)
+            written.append(game_id)
+            self.games.pop(game_id, None)
+        return written
+
+    def _write(self, game_id: str) -> None:
+        for _, part, data in self.changes_of(game_id):
             if data is None:
                 self._db.execute("DELETE FROM state WHERE game = ? AND part = ?", (game_id, part))
                 continue
@@ -46,18 +90,13 @@ class StoredAnalyzer(Analyzer):
                 ON CONFLICT (game, part) DO UPDATE SET deadline = ?3, open = ?4, data = ?5""",
                 (game_id, part, *ageing, data),
             )
-        for game_id in touched:
-            self._weigh(game_id)
-        while self._size > _MEMORY_BYTES:
-            game_id, size = self._sizes.popitem(last=False)
-            self._size -= size
-            self.games.pop(game_id, None)
 
     def forget_names(self, game_id: str, names: Collection[str], now: float) -> None:
         """An ended game's state is dropped whole. A live game's keeps its players' ids, so that it can go on."""
         game = self.games.get(game_id) or self._recalled(game_id)
         if game is None or (table := game.table) is None:
             return
+        self._weigh(game_id)
         if table.ended:
             self.close(game_id, now)
             return
@@ -73,7 +112,8 @@ class StoredAnalyzer(Analyzer):
             if game_id not in self.games:
                 self.restore(self.stored(game_id))
         self.expire(now)
-        self.store(game_ids)
+        for game_id in game_ids:
+            self._weigh(game_id)
         # A stored deadline is out of date if the expiry options have changed.
         deadlines = [(self.games[each].deadline(self.expiry), each) for each in game_ids if each in self.games]
         self._db.executemany(f"UPDATE state SET deadline = ? WHERE game = ? AND part = {SNAPSHOT_PART}", deadlines)
@@ -83,3 +123,9 @@ class StoredAnalyzer(Analyzer):
         if game := self.games.get(game_id):
             self._sizes[game_id] = game.size
             self._size += self._sizes[game_id]
+
+
+def _event_in(prediction: bytes, row: Row) -> Event:
+    """The analysis is cut off, because it can fill in a field that the event left out, such as `team`."""
+    analysis = prediction.rindex(b',"n":%d,"model":"' % row.n)
+    return _decode_event(prediction[:analysis] + b"}")

@@ -3,6 +3,7 @@
 import hmac
 import ipaddress
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from aiohttp import web
 
@@ -14,6 +15,7 @@ from .call import RUNTIME, Refusal
 MIN_TOKEN_LENGTH = 16
 
 
+@lru_cache(maxsize=16)
 def is_loopback(host: str) -> bool:
     try:
         return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback

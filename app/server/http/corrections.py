@@ -42,19 +42,19 @@ class Corrections:
     async def audit(self, accepted: list[Label]) -> None:
         if not (viewer := self._viewer):
             return
-        entries = []
-        for label in accepted:
-            community = self._community(viewer, label.game) or None
-            action = AuditEntry(
-                uuid.uuid4().hex, time.time(), viewer.name, "correction", label.game, community, n=label.of
-            )
-            action.act = label.act or None
-            action.flags = [*label.flags] if isinstance(label.flags, list) else None
-            entries.append(JournalEntry.of(action))
+        runtime = self._request.app[RUNTIME]
         try:
-            await self._request.app[RUNTIME].journal(entries)
+            await runtime.catch_up()
+            await runtime.journal([self._entry(viewer, label) for label in accepted])
         except (Unavailable, StorageError) as error:
-            log.warning("%d corrections by %s are missing from the audit log: %s", len(entries), viewer.name, error)
+            log.warning("%d corrections by %s are missing from the audit log: %s", len(accepted), viewer.name, error)
+
+    def _entry(self, viewer: Viewer, label: Label) -> JournalEntry:
+        community = self._community(viewer, label.game) or None
+        action = AuditEntry(uuid.uuid4().hex, time.time(), viewer.name, "correction", label.game, community, n=label.of)
+        action.act = label.act or None
+        action.flags = [*label.flags] if isinstance(label.flags, list) else None
+        return JournalEntry.of(action)
 
     def _community(self, viewer: Viewer, game: str) -> str | None:
         return games.community(self._request.app[STORE].database.reader, viewer, game)

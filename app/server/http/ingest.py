@@ -2,22 +2,21 @@
 
 import asyncio
 import time
-from collections import Counter
-from collections.abc import Iterator
-from contextlib import nullcontext
+from itertools import repeat
 from typing import Self
 
-import msgspec
 from aiohttp import web
+from msgspec import Raw
 
 from ....models.analyzer.analyzer import Outcome
 from ....schemas.api import Fate, Receipt
 from ....schemas.codec import InvalidEvent, decode_event, rejection
 from ....schemas.events import MAX_EVENT_BYTES, Event, Label
 from ....schemas.predictions import Rejection, Repeat
+from ....streams.sqlite.database import StorageError
 from ....streams.sqlite.runtime import BATCH_EVENTS, Arrival, Unavailable
 from .access import ACCESS
-from .bodies import split_events
+from .bodies import Body, split_events
 from .call import PATIENCE_SECONDS, RUNTIME, Refusal, json_reply, write
 from .corrections import NEEDS_MODERATOR, NO_SUCH_GAME, Corrections
 
@@ -82,19 +81,23 @@ async def post_events(request: web.Request) -> web.StreamResponse:
         access.viewer(request)
     with _Share(budget) as share:
         share.ask(_REQUEST_BYTES)
-        events = split_events(await _read(request, share))
-        share.ask(_EVENT_BYTES * len(events))
-        async with budget.large_turn if len(events) > BATCH_EVENTS else nullcontext():
-            fates = await _submit(request, events, publisher, share)
-        counts = Counter(fate.status for fate in fates)
-        receipt = Receipt(counts["accepted"], counts["repeat"], counts["rejected"], counts["failed"], fates)
+        body = split_events(await _read(request, share))
+        share.ask(_EVENT_BYTES * len(body.events))
+        if len(body.events) > BATCH_EVENTS:
+            async with budget.large_turn:
+                receipt = await _submit(request, body, publisher, share)
+        else:
+            receipt = await _submit(request, body, publisher, share)
         reply = json_reply(receipt, _status(receipt))
-        del events, fates, receipt
+        del body, receipt
         return await _deliver(request, reply)
 
 
 async def _read(request: web.Request, share: _Share) -> bytes:
     chunks, size = [], 0
+    # A small body has nearly always come with its headers, and needs no timer.
+    if request.content.is_eof() and request.content.total_bytes <= _REQUEST_BYTES:
+        return request.content.read_nowait()
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             while max(size, request.content_length or 0) <= MAX_BODY_BYTES:
@@ -108,57 +111,83 @@ async def _read(request: web.Request, share: _Share) -> bytes:
     raise Refusal(413, f"a request may hold at most {MAX_BODY_BYTES >> 20} MiB; send the events in several")
 
 
-async def _submit(
-    request: web.Request, events: list[tuple[bytes, int | None]], publisher: bool, share: _Share
-) -> list[Fate]:
-    runtime, corrections = request.app[RUNTIME], Corrections(request)
-    fates: list[Fate] = []
-    carried = 0
-    for part in _slices(events):
-        now = time.time()
-        arrivals = [Arrival(raw, _admit(raw, publisher, corrections), now) for raw, _ in part]
+async def _submit(request: web.Request, body: Body, publisher: bool, share: _Share) -> Receipt:
+    receipt, carried = Receipt(0, 0, 0, 0, []), 0
+    for raws in _slices(body.events):
         try:
-            outcomes = await runtime.submit(arrivals)
-        except Unavailable as error:
+            outcomes = await _submit_slice(request, raws, publisher)
+        except (Unavailable, StorageError) as error:
             # Nothing later is tried, which would put the game's events out of order.
-            return fates + [Fate("failed", reason=str(error))] * (len(events) - len(fates))
-        pairs = zip(arrivals, outcomes, strict=True)
-        if labels := [it for (_, it, _), outcome in pairs if type(it) is Label and not isinstance(outcome, _NOT_TAKEN)]:
-            await corrections.audit(labels)
-        if carried > MAX_PREDICTION_BYTES or share.spent:
-            outcomes = [None if isinstance(outcome, bytes) else outcome for outcome in outcomes]
-        share.take(size := sum(len(outcome) for outcome in outcomes if isinstance(outcome, bytes)))
+            receipt.failed = len(body.events) - len(receipt.results)
+            receipt.results += [Fate("failed", reason=str(error))] * receipt.failed
+            break
+        size = _add_fates(receipt, body, outcomes, carry=carried <= MAX_PREDICTION_BYTES and not share.spent)
+        share.take(size)
         carried += size
-        for (raw, line), outcome in zip(part, outcomes, strict=True):
-            fates.append(_fate(outcome, len(fates), line, raw))
-    return fates
+    receipt.accepted = len(body.events) - receipt.repeats - receipt.rejected - receipt.failed
+    return receipt
 
 
-def _slices(events: list[tuple[bytes, int | None]]) -> Iterator[list[tuple[bytes, int | None]]]:
-    start = size = 0
-    for end, (raw, _) in enumerate(events, 1):
+def _slices(events: list[bytes]) -> list[list[bytes]]:
+    if len(events) <= BATCH_EVENTS and sum(map(len, events)) <= _SLICE_BYTES:
+        return [events] if events else []
+    slices, start, size = [], 0, 0
+    for end, raw in enumerate(events, 1):
         size += len(raw)
         if end - start == BATCH_EVENTS or size >= _SLICE_BYTES or end == len(events):
-            yield events[start:end]
+            slices.append(events[start:end])
             start, size = end, 0
+    return slices
 
 
-def _admit(raw: bytes, publisher: bool, corrections: Corrections) -> Event | Rejection:
+async def _submit_slice(request: web.Request, raws: list[bytes], publisher: bool) -> list[Outcome | None]:
+    runtime, events = request.app[RUNTIME], list(map(_decode, raws))
+    if publisher and Label not in map(type, events):
+        return await runtime.submit(list(map(Arrival, raws, events, repeat(time.time()))))
+    # Who may send a label depends on what the store knows of its game.
+    await runtime.catch_up()
+    corrections = Corrections(request)
+    events = [_admit(event, publisher, corrections) for event in events]
+    outcomes = await runtime.submit(list(map(Arrival, raws, events, repeat(time.time()))))
+    pairs = zip(events, outcomes, strict=True)
+    if labels := [it for it, outcome in pairs if type(it) is Label and not isinstance(outcome, _NOT_TAKEN)]:
+        await corrections.audit(labels)
+    return outcomes
+
+
+def _decode(raw: bytes) -> Event | Rejection:
     try:
-        event = decode_event(raw)
+        return decode_event(raw)
     except InvalidEvent as error:
         return rejection(raw, error)
+
+
+def _admit(event: Event | Rejection, publisher: bool, corrections: Corrections) -> Event | Rejection:
+    if isinstance(event, Rejection):
+        return event
     objection = corrections.objection(event) if type(event) is Label else None if publisher else _NEEDS_PUBLISHER
     return rejection(event, objection) if objection else event
 
 
-def _fate(outcome: Outcome | None, index: int, line: int | None, raw: bytes) -> Fate:
-    if isinstance(outcome, Rejection):
-        text = raw[:MAX_EVENT_BYTES].decode(errors="backslashreplace")
-        return Fate("rejected", None, outcome.reason, outcome.game, outcome.type, outcome.seq, index, line, text)
-    if isinstance(outcome, Repeat):
-        return Fate("repeat")
-    return Fate("accepted", outcome and msgspec.Raw(outcome))
+def _add_fates(receipt: Receipt, body: Body, outcomes: list[Outcome | None], carry: bool) -> int:
+    """Returns how many bytes of predictions the receipt gained."""
+    fates, size = receipt.results, 0
+    for it in outcomes:
+        if carry and type(it) is bytes:
+            fates.append(Fate("accepted", Raw(it)))
+            size += len(it)
+        elif isinstance(it, Rejection):
+            index = len(fates)
+            line = body.lines[index] if body.lines else None
+            text = body.events[index][:MAX_EVENT_BYTES].decode(errors="backslashreplace")
+            fates.append(Fate("rejected", None, it.reason, it.game, it.type, it.seq, index, line, text))
+            receipt.rejected += 1
+        elif isinstance(it, Repeat):
+            fates.append(Fate("repeat"))
+            receipt.repeats += 1
+        else:
+            fates.append(Fate("accepted"))
+    return size
 
 
 def _status(receipt: Receipt) -> int:

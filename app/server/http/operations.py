@@ -1,11 +1,13 @@
 """What operators and their tools ask for."""
 
 import time
+from contextlib import suppress
 
 from aiohttp import web
 
 from ....schemas.api import Health, Status
 from ....streams.metrics import CONTENT_TYPE
+from ....streams.sqlite.database import StorageError
 from ..store import queue
 from .access import ACCESS
 from .call import RUNTIME, STORE, Call, Refusal, json_reply
@@ -26,5 +28,8 @@ async def get_metrics(request: web.Request) -> web.Response:
 
 
 async def get_status(call: Call) -> web.Response:
+    # It must answer while the disk is failing, to say so.
+    with suppress(StorageError):
+        await call.runtime.catch_up()
     waiting = await call.read(queue.counts, queue.Filter(states=["open"]))
     return json_reply(Status(time.time(), *call.runtime.freshness(), call.viewer, waiting))

@@ -9,17 +9,21 @@ from aiohttp.typedefs import Handler
 from ....schemas.openapi import openapi
 from . import accounts, alerts, games, ingest, models, operations, stream
 from .access import ACCESS
-from .call import Call, Refusal, json_reply
+from .call import RUNTIME, Call, Refusal, json_reply
 
 STATIC = Path(__file__).parents[1] / "static"
 _ID = "{id:[^/]+}"
 
 
-def _moderators(handler: Callable[[Call], Awaitable[web.StreamResponse]], admin: bool = False) -> Handler:
+def _moderators(
+    handler: Callable[[Call], Awaitable[web.StreamResponse]], admin: bool = False, catch_up: bool = True
+) -> Handler:
     async def guarded(request: web.Request) -> web.StreamResponse:
         viewer = request.app[ACCESS].viewer(request)
         if admin and not viewer.admin:
             raise Refusal(403, "this needs an admin's token")
+        if catch_up:
+            await request.app[RUNTIME].catch_up()
         return await handler(Call(request, viewer))
 
     return guarded
@@ -52,7 +56,7 @@ ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", "/audit", _moderators(accounts.get_audit)),
     ("GET", "/models", _moderators(models.list_models)),
     ("GET", "/rejections", _moderators(games.list_rejections)),
-    ("GET", "/status", _moderators(operations.get_status)),
+    ("GET", "/status", _moderators(operations.get_status, catch_up=False)),
     # These two take the publish token too, and check for themselves.
     ("POST", "/events", ingest.post_events),
     ("GET", "/metrics", operations.get_metrics),

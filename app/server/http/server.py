@@ -107,6 +107,8 @@ async def serve(
     finally:
         # Requests in progress finish first, since they need the runtime.
         await runner.cleanup()
+        with suppress(StorageError):
+            await app[RUNTIME].settle()
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import Iterator
+from contextlib import suppress
 
 from aiohttp import web
 
+from ....streams.sqlite.database import StorageError
 from ....streams.views.annotated import Annotator
 from ..store import games
 from .access import ACCESS
@@ -41,6 +43,8 @@ async def get_stream(call: Call) -> web.StreamResponse:
                 await asyncio.sleep(0)
             else:
                 break
+            with suppress(StorageError):
+                await call.runtime.catch_up(game)
     finally:
         streams.remove(task)
     return reply

@@ -118,6 +118,8 @@ def test_a_database_of_another_format_is_refused(tmp_path):
 
 def test_state_that_cannot_be_read_stops_the_start(local, tmp_path):
     local.post(EVENT)
+    # Counting the games stores their state.
+    assert local.metric("tellstream_open_games")
     with (
         closing(sqlite3.connect(local.data / "history.db")) as source,
         closing(sqlite3.connect(tmp_path / "history.db")) as copy,

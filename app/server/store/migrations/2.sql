@@ -165,3 +165,6 @@ CREATE TABLE marks (name TEXT PRIMARY KEY, value NOT NULL);
 -- What webhooks have yet to be told. It refers to alerts and actions, so that it holds no copy of anyone's words.
 CREATE TABLE outbox (place INTEGER PRIMARY KEY AUTOINCREMENT, webhook TEXT NOT NULL, alert TEXT NOT NULL, action TEXT);
 CREATE INDEX outbox_by_webhook ON outbox (webhook);
+
+-- Alone: what has been acknowledged, and may not be in the other tables yet. See `streams/sqlite/backlog.py`.
+CREATE TABLE backlog (id INTEGER PRIMARY KEY, entry BLOB NOT NULL);
