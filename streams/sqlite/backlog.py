@@ -8,6 +8,10 @@ from collections.abc import Iterable, Iterator
 from sqlite3 import Connection
 
 import msgspec
+from cramjam import zstd
+
+# SQLite writes each byte four times: adding and then wiping it, in its own log and then in the file.
+_COMPRESSED_FROM = 16 << 10
 
 
 class Entry(msgspec.Struct, omit_defaults=True, gc=False):
@@ -54,7 +58,10 @@ _decode_game = msgspec.json.Decoder(_OfGame).decode
 
 
 def append(db: Connection, entry: Entry) -> None:
-    db.execute("INSERT INTO backlog (entry) VALUES (?)", (_encode(entry),))
+    data = _encode(entry)
+    if compressed := len(data) >= _COMPRESSED_FROM:
+        data = memoryview(zstd.compress(data, level=1))
+    db.execute("INSERT INTO backlog (compressed, entry) VALUES (?, ?)", (compressed, data))
 
 
 def end(db: Connection) -> int:
@@ -87,4 +94,5 @@ def unsaved(db: Connection) -> dict[str, list[tuple[bytes, float]]]:
 
 
 def _entries(db: Connection) -> Iterator[Entry]:
-    return (_decode(entry) for (entry,) in db.execute("SELECT entry FROM backlog ORDER BY id"))
+    for compressed, data in db.execute("SELECT compressed, entry FROM backlog ORDER BY id"):
+        yield _decode(memoryview(zstd.decompress(data)) if compressed else data)

@@ -8,53 +8,45 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-
-class _Call(Generic[Item, Result]):
-    __slots__ = ("answer", "items")
-
-    def __init__(self, items: list[Item]) -> None:
-        self.items = items
-        self.answer: list[Result] | BaseException | None = None
+_LINGER_SECONDS = 0.003
 
 
 class Batcher(Generic[Item, Result]):
-    """Whatever is submitted while one batch is at work goes into the next, in order. Nothing waits for a timer.
-
-    The first caller in line does the work for those behind it, so a lone caller pays for no task and no future.
-    """
+    """Whatever is submitted while one batch is at work goes into the next, in order."""
 
     def __init__(self, work: Callable[[list[Item]], Awaitable[list[Result]]], size: int) -> None:
         self._work = work
         self._size = size
-        self._queue: deque[_Call[Item, Result]] = deque()
-        self._turn = asyncio.Lock()
+        self._queue: deque[tuple[list[Item], asyncio.Future[list[Result]]]] = deque()
+        self._running: asyncio.Task[None] | None = None
 
-    async def submit(self, items: list[Item]) -> list[Result]:
-        """The items' results. They are never split between batches, so they succeed or fail together."""
-        call: _Call[Item, Result] = _Call(items)
-        self._queue.append(call)
-        # Requests that arrived together get into line.
-        await asyncio.sleep(0)
-        while call.answer is None:
-            async with self._turn:
-                if call.answer is None:
-                    await self._work_once()
-        if isinstance(call.answer, BaseException):
-            raise call.answer
-        return call.answer
+    async def submit(self, items: list[Item], company: int = 1) -> list[Result]:
+        """The items' results. They are never split between batches, so they succeed or fail together.
 
-    async def _work_once(self) -> None:
-        batch, calls = [], []
-        while self._queue and len(batch) < self._size:
-            calls.append(call := self._queue.popleft())
-            batch += call.items
-        try:
-            results, start = await self._work(batch), 0
-        except BaseException as error:
-            for call in calls:
-                call.answer = error
-            if not isinstance(error, Exception):
-                raise
-        else:
-            for call in calls:
-                call.answer = results[start : (start := start + len(call.items))]
+        A batch that would have fewer items than `company` waits a moment for more.
+        """
+        done = asyncio.get_running_loop().create_future()
+        self._queue.append((items, done))
+        if self._running is None or self._running.done():
+            self._running = asyncio.create_task(self._run(company))
+        return await done
+
+    async def _run(self, company: int) -> None:
+        if sum(len(items) for items, _ in self._queue) < company:
+            await asyncio.sleep(_LINGER_SECONDS)
+        while self._queue:
+            batch, callers = [], []
+            while self._queue and len(batch) < self._size:
+                items, done = self._queue.popleft()
+                callers.append((len(batch), len(batch) + len(items), done))
+                batch += items
+            try:
+                results = await self._work(batch)
+            except Exception as error:
+                for *_, done in callers:
+                    if not done.cancelled():
+                        done.set_exception(error)
+            else:
+                for start, end, done in callers:
+                    if not done.cancelled():
+                        done.set_result(results[start:end])

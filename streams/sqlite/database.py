@@ -127,10 +127,9 @@ class Database:
                 self.writer.execute("BEGIN IMMEDIATE")
                 yield self.writer
                 if small and self._is_quick:
-                    self._commit_small()
+                    self._commit(small)
                 else:
-                    commit = self._commit_small if small else self.writer.commit
-                    await asyncio.get_running_loop().run_in_executor(self._committer, commit)
+                    await asyncio.get_running_loop().run_in_executor(self._committer, self._commit, small)
             except BaseException as error:
                 with suppress(sqlite3.Error):
                     self.writer.rollback()
@@ -141,10 +140,11 @@ class Database:
                 self._report(f"the database cannot be written: {error}; is the disk full?")
                 raise StorageError(self.trouble) from None
 
-    def _commit_small(self) -> None:
+    def _commit(self, small: bool) -> None:
         start = time.perf_counter()
         self.writer.commit()
-        self._is_quick = time.perf_counter() - start < _QUICK_SECONDS
+        if small:
+            self._is_quick = time.perf_counter() - start < _QUICK_SECONDS
 
     def check(self) -> None:
         """Raises `StorageError` from a failure until `watch` finds that writing works again."""

@@ -83,10 +83,13 @@ class Runtime(ABC):
         self.metrics = sink.metrics
         self._batcher = Batcher(self._take, BATCH_EVENTS)
 
-    async def submit(self, arrivals: list[Arrival]) -> list[Outcome | None]:
-        """Returns once the events are safe. None means accepted, with the prediction to follow on Kafka."""
+    async def submit(self, arrivals: list[Arrival], company: int = 1) -> list[Outcome | None]:
+        """Returns once the events are safe. None means accepted, with the prediction to follow on Kafka.
+
+        Fewer events than `company` wait a moment for others to share their commit.
+        """
         try:
-            return await self._batcher.submit(arrivals)
+            return await self._batcher.submit(arrivals, company)
         except StorageError as error:
             raise Unavailable(str(error)) from None
 

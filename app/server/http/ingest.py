@@ -19,6 +19,7 @@ from .access import ACCESS
 from .bodies import Body, split_events
 from .call import PATIENCE_SECONDS, RUNTIME, Refusal, json_reply, write
 from .corrections import NEEDS_MODERATOR, NO_SUCH_GAME, Corrections
+from .crowd import Crowd
 
 MAX_BODY_BYTES = 32 << 20
 MAX_PREDICTION_BYTES = 64 << 20
@@ -45,6 +46,7 @@ class Budget:
 
 
 BUDGET = web.AppKey("budget", Budget)
+CROWD = web.AppKey("crowd", Crowd)
 
 
 class _Share:
@@ -143,16 +145,20 @@ def _slices(events: list[bytes]) -> list[list[bytes]]:
 async def _submit_slice(request: web.Request, raws: list[bytes], publisher: bool) -> list[Outcome | None]:
     runtime, events = request.app[RUNTIME], list(map(_decode, raws))
     if publisher and Label not in map(type, events):
-        return await runtime.submit(list(map(Arrival, raws, events, repeat(time.time()))))
+        return await runtime.submit(_arrivals(raws, events), request.app[CROWD].company(request.transport))
     # Who may send a label depends on what the store knows of its game.
     await runtime.catch_up()
     corrections = Corrections(request)
     events = [_admit(event, publisher, corrections) for event in events]
-    outcomes = await runtime.submit(list(map(Arrival, raws, events, repeat(time.time()))))
+    outcomes = await runtime.submit(_arrivals(raws, events))
     pairs = zip(events, outcomes, strict=True)
     if labels := [it for it, outcome in pairs if type(it) is Label and not isinstance(outcome, _NOT_TAKEN)]:
         await corrections.audit(labels)
     return outcomes
+
+
+def _arrivals(raws: list[bytes], events: list[Event | Rejection]) -> list[Arrival]:
+    return list(map(Arrival, raws, events, repeat(time.time())))
 
 
 def _decode(raw: bytes) -> Event | Rejection:

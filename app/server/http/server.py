@@ -18,6 +18,7 @@ from ..store.store import Store
 from . import ingest, models, stream
 from .access import ACCESS, Access
 from .call import RUNTIME, STORE, Refusal, json_reply
+from .crowd import Crowd
 from .routes import ROUTES, STATIC
 
 _HEADERS = {
@@ -70,6 +71,7 @@ def create_app(runtime: Runtime, store: Store, access: Access) -> web.Applicatio
     app[STORE] = store
     app[ACCESS] = access
     app[ingest.BUDGET] = ingest.Budget()
+    app[ingest.CROWD] = Crowd()
     app[stream.STREAMS] = set()
     app[models.EXPLAINER] = models.Explainer()
     app.add_routes(web.route(method, path, handler) for method, path, handler in ROUTES)

@@ -1,6 +1,7 @@
 """What the store's queries share, above all the one rule of who may see what."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import chain
 from sqlite3 import Connection
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ from ....schemas.api import Viewer
 
 ANYONE = 0
 """In `playing`, for a game whose roster is lost."""
+_ROWS_A_STATEMENT = 64
 
 
 class Where:
@@ -57,6 +59,17 @@ def own_games(viewer: Viewer) -> str:
 def hashed(text: str) -> int:
     """A number that fits SQLite's integers."""
     return xxh3_64_intdigest(text.encode()) >> 1
+
+
+def insert_many(db: Connection, into: str, rows: Sequence[Sequence[Any]]) -> None:
+    """Like `executemany`, with many rows to a statement, which takes far less time. `into` names table and columns."""
+    if not rows:
+        return
+    marks = f"({', '.join('?' * len(rows[0]))})"
+    whole = len(rows) - len(rows) % _ROWS_A_STATEMENT
+    groups = (tuple(chain(*rows[at : at + _ROWS_A_STATEMENT])) for at in range(0, whole, _ROWS_A_STATEMENT))
+    db.executemany(f"INSERT INTO {into} VALUES {', '.join([marks] * _ROWS_A_STATEMENT)}", groups)
+    db.executemany(f"INSERT INTO {into} VALUES {marks}", rows[whole:])
 
 
 def mark(db: Connection, name: str) -> Any:

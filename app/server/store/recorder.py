@@ -10,7 +10,7 @@ from ....schemas.moderation import Alert
 from ....streams.sqlite.database import log
 from ....streams.views.rows import Row, read_row
 from . import alerts, erasure, search
-from .queries import ANYONE, hashed
+from .queries import ANYONE, hashed, insert_many
 from .redaction import redact
 from .summary import Appearance, Findings, Summary, decode_summary, encode_summary, summarise
 from .words import fold
@@ -97,7 +97,7 @@ class _Batch:
         return row.n > 0 or (self._may_repeat and (at <= summary.started_at or _body(self._db, row.game, 0) == body))
 
     def _write_predictions(self) -> None:
-        self._db.executemany("INSERT INTO predictions (game, n, at, body) VALUES (?, ?, ?, ?)", self._unwritten)
+        insert_many(self._db, "predictions (game, n, at, body)", self._unwritten)
         self._unwritten.clear()
 
     def _save(self, change: _Change) -> list[Alert]:

@@ -167,4 +167,4 @@ CREATE TABLE outbox (place INTEGER PRIMARY KEY AUTOINCREMENT, webhook TEXT NOT N
 CREATE INDEX outbox_by_webhook ON outbox (webhook);
 
 -- Alone: what has been acknowledged, and may not be in the other tables yet. See `streams/sqlite/backlog.py`.
-CREATE TABLE backlog (id INTEGER PRIMARY KEY, entry BLOB NOT NULL);
+CREATE TABLE backlog (id INTEGER PRIMARY KEY, compressed INTEGER NOT NULL, entry BLOB NOT NULL);
