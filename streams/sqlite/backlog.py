@@ -4,7 +4,8 @@ After a crash or a failed write, the log says what those two lack. It holds pred
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
+from operator import itemgetter
 from sqlite3 import Connection
 
 import msgspec
@@ -13,54 +14,58 @@ from cramjam import zstd
 # SQLite writes each byte four times: adding and then wiping it, in its own log and then in the file.
 _COMPRESSED_FROM = 16 << 10
 
+Run = list[tuple[bytes, float]]
+"""Some of one game's predictions in order, each with its record time."""
 
-class Entry(msgspec.Struct, omit_defaults=True, gc=False):
+
+class Entry(msgspec.Struct, omit_defaults=True):
     """What one transaction did."""
 
-    predictions: list[bytes] = []
-    times: list[float] = []
-    """The record time of each."""
+    runs: dict[str, Run] = {}
+    """By game, the new predictions."""
     lessons: list[tuple[str, int]] = []
     """The game and `n` of those that the learner should see."""
     saved: list[str] = []
     """The games whose stored state now covers everything up to here, this entry included."""
-    recorded: bool = False
-    """Whether the history now has every earlier entry's predictions."""
+    recorded: list[str] = []
+    """The games whose history does."""
 
 
 class Unrecorded:
     """The part of the backlog that the history lacks, kept in memory."""
 
     def __init__(self) -> None:
-        self.predictions: list[tuple[bytes, float]] = []
+        self.runs: dict[str, Run] = defaultdict(list)
         self.lessons: list[tuple[str, int]] = []
         self.size = 0
-        self._games: set[str] = set()
+        """Of the predictions, in bytes."""
 
-    def add(self, entry: Entry, games: Iterable[str]) -> None:
-        self.predictions += zip(entry.predictions, entry.times, strict=True)
+    def follow(self, entry: Entry) -> None:
+        for game, run in entry.runs.items():
+            self.runs[game] += run
+            self.size += _size(run)
         self.lessons += entry.lessons
-        self.size += sum(map(len, entry.predictions))
-        self._games.update(games if entry.predictions else ())
+        if entry.recorded:
+            self.size -= sum(_size(self.runs.pop(game, [])) for game in entry.recorded)
+            self.lessons = [lesson for lesson in self.lessons if lesson[0] in self.runs]
 
-    def concerns(self, game: str | None) -> bool:
-        """Whether there may be anything for this game, or with None for any."""
-        return bool(self._games) if game is None else game in self._games
+    def games(self) -> list[str]:
+        """Those with lessons come first, so that the learner gets them in the order in which they came."""
+        return list(dict.fromkeys([*(game for game, _ in self.lessons), *self.runs]))
 
-
-class _OfGame(msgspec.Struct, gc=False):
-    game: str
+    def lessons_of(self, games: Collection[str]) -> list[tuple[str, int]]:
+        return [lesson for lesson in self.lessons if lesson[0] in games]
 
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(Entry).decode
-_decode_game = msgspec.json.Decoder(_OfGame).decode
+_prediction = itemgetter(0)
 
 
 def append(db: Connection, entry: Entry) -> None:
     data = _encode(entry)
     if compressed := len(data) >= _COMPRESSED_FROM:
-        data = memoryview(zstd.compress(data, level=1))
+        data = bytes(zstd.compress(data, level=1))
     db.execute("INSERT INTO backlog (compressed, entry) VALUES (?, ?)", (compressed, data))
 
 
@@ -76,23 +81,25 @@ def trim(db: Connection, through: int) -> None:
 def unrecorded(db: Connection) -> Unrecorded:
     found = Unrecorded()
     for entry in _entries(db):
-        if entry.recorded:
-            found = Unrecorded()
-        found.add(entry, (_decode_game(prediction).game for prediction in entry.predictions))
+        found.follow(entry)
     return found
 
 
-def unsaved(db: Connection) -> dict[str, list[tuple[bytes, float]]]:
-    """By game, the predictions that came after its stored state, with their record times."""
-    by_game = defaultdict(list)
+def unsaved(db: Connection) -> dict[str, Run]:
+    """By game, the predictions that came after its stored state."""
+    runs: dict[str, Run] = defaultdict(list)
     for entry in _entries(db):
-        for prediction, at in zip(entry.predictions, entry.times, strict=True):
-            by_game[_decode_game(prediction).game].append((prediction, at))
+        for game, run in entry.runs.items():
+            runs[game] += run
         for game in entry.saved:
-            by_game.pop(game, None)
-    return by_game
+            runs.pop(game, None)
+    return runs
 
 
 def _entries(db: Connection) -> Iterator[Entry]:
-    for compressed, data in db.execute("SELECT compressed, entry FROM backlog ORDER BY id"):
-        yield _decode(memoryview(zstd.decompress(data)) if compressed else data)
+    for compressed, data in db.execute("SELECT compressed, entry FROM backlog ORDER BY id").fetchall():
+        yield _decode(bytes(zstd.decompress(data)) if compressed else data)
+
+
+def _size(run: Run) -> int:
+    return sum(map(len, map(_prediction, run)))

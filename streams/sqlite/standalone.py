@@ -5,16 +5,18 @@ The history and the games' state follow in larger steps, which cost far less for
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from sqlite3 import Connection
 
 from ...models.analyzer.analyzer import Outcome
 from ...models.analyzer.engine import Engine
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
-from ...schemas.events import Label
+from ...schemas.events import Label, Message
 from ...schemas.learning import teaches
 from ...schemas.moderation import AuditEntry, JournalEntry
 from ...schemas.predictions import Rejection
@@ -28,13 +30,13 @@ from .runtime import Arrival, Chore, Runtime, Sink, rejections_among, withdrawn_
 from .state import StoredAnalyzer
 
 # Events wait for each step, so a step takes few games.
-_GAMES_AT_ONCE = 50
+_GAMES_AT_ONCE = 16
 _AGEING_SECONDS = 30.0
 _RECORDING_SECONDS = 1.0
 _SAVING_SECONDS = 10.0
-# In bytes of predictions. These bound the memory, and the time that a start after a crash takes.
-_MOST_UNRECORDED = 4 << 20
-_MOST_UNSAVED = 32 << 20
+# These bound the memory, and the time that a start after a crash takes.
+_MOST_UNRECORDED_BYTES = 4 << 20
+_MOST_UNSAVED_EVENTS = 100_000
 _PRIVATE = b'{"type":"private"'
 _ADD_LESSON = "INSERT INTO lessons (game, n) SELECT game, ?2 FROM games WHERE game = ?1"
 
@@ -50,7 +52,7 @@ class Standalone(Runtime):
         self._expiry = expiry
         self._learner = LearnerProcess(folder, self.database, self.metrics) if learn else None
         self._settling = asyncio.Lock()
-        self._unsaved_size = 0
+        self._unsaved = 0
         # State that this release cannot read should stop the start, and not each request.
         self._analyzer.check_stored()
 
@@ -75,23 +77,24 @@ class Standalone(Runtime):
 
     async def _take(self, arrivals: list[Arrival]) -> list[Outcome | None]:
         self.database.check()
-        if self._unrecorded.size > _MOST_UNRECORDED:
-            await self.catch_up()
+        if self._unrecorded.size > _MOST_UNRECORDED_BYTES:
+            # Every event waits for this anyway, and one long step is cheaper than many.
+            await self._catch_up_on(self._unrecorded.games())
         games = {it.event.game for it in arrivals if it.event.game}
-        if not all(map(self._analyzer.is_running, games)):
+        if perhaps_new := self._analyzer.not_running(games):
             await self._follow_registry()
         async with self.database.transaction(self._reset, small=True) as db:
-            unrecorded = self._unrecorded
             outcomes = self._analyse(arrivals)
             entry, to_save = _entry_for(arrivals, outcomes)
-            entry.saved = self._analyzer.store(to_save, touched=games)
-            if entry.predictions or entry.saved:
+            entry.saved = self._analyzer.store(to_save, loaded=perhaps_new)
+            if entry.runs or entry.saved:
+                self._unrecorded.follow(entry)
                 backlog.append(db, entry)
-            accepted, rejections = len(entry.predictions), []
+            accepted, rejections = sum(map(len, entry.runs.values())), []
             if accepted < len(arrivals):
                 self.sink.record_rejections(db, rejections := rejections_among(arrivals, outcomes))
-        unrecorded.add(entry, games)
-        self.sink.committed(games)
+        self._unsaved += accepted
+        self.sink.committed(entry.runs)
         self.metrics.count(accepted, len(rejections), len(arrivals) - accepted - len(rejections))
         self.metrics.latency.observe(time.time() - arrivals[0].at)
         return outcomes
@@ -115,18 +118,25 @@ class Standalone(Runtime):
             log.info("New games now get model %s", version)
 
     async def catch_up(self, game: str | None = None) -> None:
-        if self._unrecorded.concerns(game):
-            self.database.check()
-            async with self.database.transaction(self._reset) as db:
-                self._record(db)
-            self._unrecorded = backlog.Unrecorded()
+        behind = self._unrecorded.games() if game is None else [game] if game in self._unrecorded.runs else []
+        for games in _steps(behind):
+            await self._catch_up_on(games)
 
-    def _record(self, db: Connection) -> None:
-        if (unrecorded := self._unrecorded).predictions:
-            self.sink.record(db, unrecorded.predictions)
-            db.executemany(_ADD_LESSON, unrecorded.lessons)
-            backlog.append(db, backlog.Entry(recorded=True))
-            self._unsaved_size += unrecorded.size
+    async def _catch_up_on(self, games: list[str]) -> None:
+        self.database.check()
+        async with self.database.transaction(self._reset) as db:
+            entry = self._record(db, games)
+        # Only now, since a reader that finds nothing unrecorded does not wait for the commit.
+        self._unrecorded.follow(entry)
+
+    def _record(self, db: Connection, games: list[str]) -> backlog.Entry:
+        runs = self._unrecorded.runs
+        entry = backlog.Entry(recorded=[game for game in games if game in runs])
+        if entry.recorded:
+            self.sink.record(db, chain.from_iterable(runs[game] for game in entry.recorded))
+            db.executemany(_ADD_LESSON, self._unrecorded.lessons_of(set(games)))
+            backlog.append(db, entry)
+        return entry
 
     def _save(self, db: Connection, games: Iterable[str]) -> None:
         backlog.append(db, backlog.Entry(saved=self._analyzer.store(games)))
@@ -134,19 +144,17 @@ class Standalone(Runtime):
     async def settle(self) -> None:
         async with self._settling:
             self.database.check()
-            if not backlog.end(self.database.reader):
+            if not (through := backlog.end(self.database.reader)):
                 return
-            async with self.database.transaction(self._reset) as db:
-                self._record(db)
-                through = backlog.end(db)
-            self._unrecorded, self._unsaved_size = backlog.Unrecorded(), 0
-            changed = sorted(self._analyzer.changed_games())
-            for start in range(0, len(changed), _GAMES_AT_ONCE):
+            self._unsaved = 0
+            await self.catch_up()
+            for games in _steps(sorted(self._analyzer.changed_games())):
                 async with self.database.transaction(self._reset) as db:
-                    self._save(db, changed[start : start + _GAMES_AT_ONCE])
+                    self._save(db, games)
             async with self.database.transaction(self._reset) as db:
-                # If no event came in between, the entries about the steps above can go too.
-                backlog.trim(db, through if self._analyzer.changed_games() or self._unrecorded.size else backlog.end(db))
+                # If no event came in between, the entries for the steps above can go too.
+                quiet = not (self._unrecorded.runs or self._analyzer.changed_games())
+                backlog.trim(db, backlog.end(db) if quiet else through)
 
     async def _keep_writing(self) -> None:
         settled_at = time.monotonic()
@@ -154,7 +162,7 @@ class Standalone(Runtime):
             await asyncio.sleep(_RECORDING_SECONDS)
             with suppress(StorageError):
                 await self.catch_up()
-                if self._unsaved_size > _MOST_UNSAVED or time.monotonic() > settled_at + _SAVING_SECONDS:
+                if self._unsaved > _MOST_UNSAVED_EVENTS or time.monotonic() > settled_at + _SAVING_SECONDS:
                     await self.settle()
                     settled_at = time.monotonic()
 
@@ -162,20 +170,26 @@ class Standalone(Runtime):
         if withdrawn := withdrawn_by(entries):
             with self._registry.writing():
                 self._registry.forget_games(withdrawn)
-            # In short steps, which leaves little for the one below.
-            await self.settle()
-        async with self._settling, self.database.transaction(self._reset) as db:
-            self._record(db)
-            if withdrawn:
-                for entry in entries:
-                    if entry.action:
-                        self._drop_state(db, entry.action)
-                # The backlog has a copy of what is withdrawn, so it must go whole.
-                self._save(db, self._analyzer.changed_games())
-                backlog.trim(db, backlog.end(db))
-            self.sink.apply(db, entries)
-        self._unrecorded = backlog.Unrecorded()
+        if any(it.action and it.action.action in ("deletion", "erasure") for it in entries):
+            await self._withdraw(entries)
+        else:
+            async with self.database.transaction() as db:
+                self.sink.apply(db, entries)
         self.sink.committed()
+
+    async def _withdraw(self, entries: list[JournalEntry]) -> None:
+        """The backlog has a copy of the words, so all of it goes in the same transaction."""
+        # In short steps, which leaves little for the long one.
+        await self.settle()
+        async with self._settling, self.database.transaction(self._reset) as db:
+            recorded = self._record(db, self._unrecorded.games())
+            for entry in entries:
+                if entry.action:
+                    self._drop_state(db, entry.action)
+            self._analyzer.store(self._analyzer.changed_games())
+            backlog.trim(db, backlog.end(db))
+            self.sink.apply(db, entries)
+        self._unrecorded.follow(recorded)
 
     def _drop_state(self, db: Connection, action: AuditEntry) -> None:
         for game in action.withdrawn:
@@ -183,15 +197,15 @@ class Standalone(Runtime):
                 self._analyzer.forget_names(game, self.sink.names_of(db, action.erased, game), action.at)
             else:
                 self._analyzer.close(game, action.at)
-            self._save(db, [game])
+            self._analyzer.store([game])
 
     async def age(self, now: float) -> None:
         """Expires the games whose time is up."""
         await self.settle()
         due = [game for (game,) in await self.database.scan("SELECT game FROM state WHERE deadline < ?", now)]
-        for start in range(0, len(due), _GAMES_AT_ONCE):
+        for games in _steps(due):
             async with self.database.transaction(self._reset) as db:
-                self._analyzer.age(games := due[start : start + _GAMES_AT_ONCE], now)
+                self._analyzer.age(games, now)
                 self._save(db, games)
 
     async def _keep_ageing(self) -> None:
@@ -210,26 +224,29 @@ class Standalone(Runtime):
         return [*super().chores(), self._keep_writing, self._keep_ageing, *learning]
 
 
+def _steps(games: list[str]) -> list[list[str]]:
+    return [games[start : start + _GAMES_AT_ONCE] for start in range(0, len(games), _GAMES_AT_ONCE)]
+
+
 def _entry_for(arrivals: list[Arrival], outcomes: list[Outcome | None]) -> tuple[backlog.Entry, set[str]]:
     """The batch's entry, and the games whose state must be stored with it, since it cannot be told from the entry.
 
     A private event leaves no words to analyse again, a rejected one can mark its game's id as reused, and a label may
     have found its game expired.
     """
-    entry, to_save = backlog.Entry(), set()
+    runs, lessons, to_save = defaultdict(list), [], set()
     for arrival, outcome in zip(arrivals, outcomes, strict=True):
-        event = arrival.event
-        if isinstance(event, Rejection):
+        game = (event := arrival.event).game
+        if game is None or type(event) is Rejection:
             continue
-        if isinstance(outcome, bytes):
-            entry.predictions.append(outcome)
-            entry.times.append(arrival.at)
+        if type(outcome) is bytes:
+            runs[game].append((outcome, arrival.at))
             if outcome.startswith(_PRIVATE):
-                to_save.add(event.game)
-            elif teaches(event):
-                entry.lessons.append((event.game, read_row(outcome).n))
-                if isinstance(event, Label):
-                    to_save.add(event.game)
-        elif isinstance(outcome, Rejection):
-            to_save.add(event.game)
-    return entry, to_save
+                to_save.add(game)
+            elif type(event) is not Message and teaches(event):
+                lessons.append((game, read_row(outcome).n))
+                if type(event) is Label:
+                    to_save.add(game)
+        elif type(outcome) is Rejection:
+            to_save.add(game)
+    return backlog.Entry(dict(runs), lessons), to_save

@@ -14,6 +14,7 @@ from ...models.base.text.name_kernel import MAX_NAME_LENGTH
 from ...schemas.events import Event
 from ...schemas.state import SNAPSHOT_PART, StateRecord
 from ..views.rows import Row, read_row
+from .backlog import Run
 
 _MEMORY_BYTES = 768 << 20
 _decode_event = msgspec.json.Decoder(Event).decode
@@ -39,16 +40,16 @@ class StoredAnalyzer(Analyzer):
         rows = self._db.execute("SELECT game, part, data FROM state WHERE game = ?", (game,))
         return [StateRecord(*row) for row in rows]
 
-    def is_running(self, game_id: str) -> bool:
-        """Whether it is in memory and has not expired, so that an event for it starts no new game."""
-        return (game := self.games.get(game_id)) is not None and game.table is not None
+    def not_running(self, game_ids: Iterable[str]) -> list[str]:
+        """Those that are not in memory, or have expired. Only an event for one of these can start a game."""
+        return [each for each in game_ids if (game := self.games.get(each)) is None or game.table is None]
 
     def check_stored(self) -> None:
         """Raises `StateError` if this release cannot read what is stored."""
         for (game,) in self._db.execute("SELECT game FROM state WHERE open LIMIT 1").fetchall():
             Analyzer(self.model, versions=self._versions).restore(self.stored(game))
 
-    def recover(self, unsaved: Mapping[str, Iterable[tuple[bytes, float]]]) -> None:
+    def recover(self, unsaved: Mapping[str, Run]) -> None:
         """Analyses again the public events that came after each game's stored state, from their predictions."""
         model, expiry = self.model, self.expiry
         # They were accepted, so their games had not expired, whatever the options say now.
@@ -63,12 +64,15 @@ class StoredAnalyzer(Analyzer):
             self._weigh(game_id)
         self.model, self.expiry = model, expiry
 
-    def store(self, game_ids: Iterable[str], touched: Iterable[str] = ()) -> list[str]:
-        """Writes these games, and frees those that have been quiet longest if memory is short. Returns all it wrote."""
+    def store(self, game_ids: Iterable[str], loaded: Iterable[str] = ()) -> list[str]:
+        """Writes these games, and frees those that have been quiet longest if memory is short. Returns all it wrote.
+
+        `loaded` are games that may have come into memory since the last call.
+        """
         written = list(game_ids)
         for game_id in written:
             self._write(game_id)
-        for game_id in touched:
+        for game_id in (*written, *loaded):
             self._weigh(game_id)
         while self._size > _MEMORY_BYTES:
             game_id, size = self._sizes.popitem(last=False)
@@ -96,7 +100,6 @@ class StoredAnalyzer(Analyzer):
         game = self.games.get(game_id) or self._recalled(game_id)
         if game is None or (table := game.table) is None:
             return
-        self._weigh(game_id)
         if table.ended:
             self.close(game_id, now)
             return
@@ -112,8 +115,6 @@ class StoredAnalyzer(Analyzer):
             if game_id not in self.games:
                 self.restore(self.stored(game_id))
         self.expire(now)
-        for game_id in game_ids:
-            self._weigh(game_id)
         # A stored deadline is out of date if the expiry options have changed.
         deadlines = [(self.games[each].deadline(self.expiry), each) for each in game_ids if each in self.games]
         self._db.executemany(f"UPDATE state SET deadline = ? WHERE game = ? AND part = {SNAPSHOT_PART}", deadlines)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from ...schemas.events import MAX_ID_LENGTH, MAX_PLAYERS
 from .rows import Row
@@ -92,26 +93,27 @@ class GameView(msgspec.Struct, omit_defaults=True):
 
     def take(self, row: Row) -> Changes | None:
         """Takes the game's next prediction."""
-        if row.type == "private" or (self.ended and row.type != "alias"):
+        kind, changed = row.type, None
+        if kind == "private" or (self.ended and kind != "alias"):
             return None
-        if row.type == "message" and not row.claimed_role and (self.fixed_roster or self._is_playing(row.player)):
-            self._rescore(row)
-            return None
-        before = dict(self.players)
-        self._apply(row)
-        self._rescore(row)
-        changed = {player: now for player, now in self.players.items() if now is not before.get(player)}
-        title = self.phase_title if row.type == "phase" else None
-        return Changes(changed, title) if changed or title else None
-
-    def _rescore(self, row: Row) -> None:
+        if kind != "message" or row.claimed_role or not (self.fixed_roster or self._is_playing(row.player)):
+            before = self.players.copy()
+            self._apply(row)
+            changed = {player: now for player, now in self.players.items() if now is not before.get(player)}
         if row.suspicion is not None:
             self.suspicion, self.scored_at = row.suspicion, row.n
+        if kind == "phase" and (title := self.phase_title):
+            return Changes(changed or {}, title)
+        return Changes(changed, None) if changed else None
 
     def _apply(self, row: Row) -> None:
         if row.player is not None and row.type in _SEATING and not (self.fixed_roster or self.ended):
             self._seat(row.player)
         match row.type, row.player:
+            case "vote", str(player) if self._is_playing(player):
+                if row.target in (row.suspicion or ()):
+                    self._seat(row.target or "")
+                self._set(player, vote=row.target if self._is_playing(row.target) else None)
             case "game_start", _:
                 self._start(row)
             case "game_end", _:
@@ -120,10 +122,6 @@ class GameView(msgspec.Struct, omit_defaults=True):
                 self._turn(row.phase)
             case "message", str(player) if row.claimed_role and self._is_playing(player):
                 self._set(player, claim=row.claimed_role[:MAX_ID_LENGTH])
-            case "vote", str(player) if self._is_playing(player):
-                if row.target in (row.suspicion or ()):
-                    self._seat(row.target or "")
-                self._set(player, vote=row.target if self._is_playing(row.target) else None)
             case "elimination", str(player):
                 self._show(player, row.team, row.role)
                 self._eliminate(player, row.cause)
@@ -168,8 +166,9 @@ class GameView(msgspec.Struct, omit_defaults=True):
         self.phase = phase
         self.days += phase == "day"
         self.nights += phase == "night"
-        for player in self.seated:
-            self._set(player, vote=None)
+        for player, known in self.players.items():
+            if known.vote is not None:
+                self._set(player, vote=None)
 
     def _show(self, player: str, team: str | None, role: str | None) -> None:
         if not self.players.get(player, _STRANGER).seated:
@@ -217,11 +216,13 @@ class GameView(msgspec.Struct, omit_defaults=True):
         return None if value is None or self.scored_at is None else Score(value, self.scored_at)
 
     def _scores(self) -> dict[str, Score]:
-        return {player: score for player in self.suspicion or () if (score := self._score(player))}
+        if (n := self.scored_at) is None:
+            return {}
+        return {player: Score(value, n) for player, value in (self.suspicion or {}).items()}
 
     def _set(self, player: str, **fields: Any) -> None:
         known = self.players.get(player, _STRANGER)
-        changed = msgspec.structs.replace(known, **fields)
+        changed = replace(known, **fields)
         if changed != known and (changed.seated or player in self.players or len(self.players) < _MAX_PEOPLE):
             self.players[player] = changed
 

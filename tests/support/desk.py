@@ -118,6 +118,7 @@ class Desk(AsyncExitStack):
         """An event's `flags`, `flagged_names` and `suspicion` go into its prediction, in place of the models'."""
         predictions, now = [self._predict(event) for event in events], time.time()
         if not self.kafka:
+            await self.runtime.catch_up()
             async with self.store.database.transaction() as db:
                 games = self.store.record(db, [(json.dumps(it).encode(), now) for it in predictions])
             self.store.committed(games)

@@ -51,15 +51,19 @@ class Rises(msgspec.Struct, array_like=True):
 
     def take(self, row_type: str, suspicion: dict[str, float]) -> list[Cause]:
         baseline, rises = self.baseline, []
-        if row_type in _ANNOUNCEMENTS or baseline.keys() != suspicion.keys():
-            self.baseline = dict(suspicion)
-            return rises
-        for player, score in suspicion.items():
-            rise = score - baseline[player]
-            if 0 < rise < SHARP_RISE:
-                baseline[player] += _BASELINE_PULL * rise
+        if row_type not in _ANNOUNCEMENTS and len(baseline) == len(suspicion):
+            for player, score in suspicion.items():
+                if (level := baseline.get(player)) is None:
+                    break
+                if score <= level:
+                    baseline[player] = score
+                elif (rise := score - level) < SHARP_RISE:
+                    baseline[player] = level + _BASELINE_PULL * rise
+                else:
+                    baseline[player] = score
+                    rises.append(Cause("suspicion", player, "", score, level))
             else:
-                if rise > 0:
-                    rises.append(Cause("suspicion", player, "", score, baseline[player]))
-                baseline[player] = score
-        return rises
+                return rises
+        # There was an announcement, or the players have changed.
+        self.baseline = dict(suspicion)
+        return []

@@ -92,6 +92,9 @@ async def serve(
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, stopping.set)
     logging.getLogger("aiohttp.server").addFilter(_is_ours)
+    # What a crash left in the backlog must be in the history before the retention is applied.
+    with suppress(StorageError):
+        await app[RUNTIME].settle()
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
     await runner.setup()
     tasks: list[asyncio.Future[Any]] = []

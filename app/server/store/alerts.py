@@ -37,9 +37,11 @@ def lowest_priority(kind: AlertKind) -> float:
 
 def store(db: Connection, game: str, found: Findings) -> None:
     """Adds a game's new alerts, and lapses its old ones. On Kafka, a decision may have come before its alert."""
-    if not (found.alerts or found.lapsed):
+    any_open = "SELECT 1 FROM alerts WHERE game = ? AND state = 'open' LIMIT 1"
+    lapsed = found.lapsed if found.lapsed and db.execute(any_open, (game,)).fetchone() else ()
+    if not (found.alerts or lapsed):
         return
-    for kind, player in found.lapsed:
+    for kind, player in lapsed:
         where = Where().given(game=game, state="open", player=player)
         where.add("priority BETWEEN ? AND ?", lowest := lowest_priority(kind), lowest + KIND_SPAN)
         where.add("NOT EXISTS (SELECT 1 FROM actions WHERE alert = alerts.id)")

@@ -1,8 +1,7 @@
 """The full-text index of chat. It is filled after the events are acknowledged, so that they never wait for it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import lru_cache
 from sqlite3 import Connection
 
 from ....schemas.api import Viewer
@@ -13,10 +12,10 @@ from .words import fold
 
 _INDEXED = "indexed"
 _PURGE_ASKED = "purge asked"
-_STEP_BYTES = 256 << 10
+_STEP_BYTES = 1 << 20
 _STEP_PAGES = 200
 _SHORTEST_PREFIX = 3
-_ROWS = "SELECT id, game, community, body FROM predictions CROSS JOIN games USING (game)"
+_ROWS = "SELECT id, game, body FROM predictions"
 
 
 def find(
@@ -49,9 +48,10 @@ def index_more(db: Connection) -> bool:
     """One short step. False if there was nothing left."""
     rows, size = [], 0
     with closing(db.execute(f"{_ROWS} WHERE id > ? ORDER BY id", (mark(db, _INDEXED),))) as unindexed:
-        while size < _STEP_BYTES and (row := unindexed.fetchone()):
+        for row in unindexed:
             rows.append(row)
-            size += len(row[-1])
+            if (size := size + len(row[2])) >= _STEP_BYTES:
+                break
     if rows:
         _index(db, rows)
         set_mark(db, _INDEXED, rows[-1][0])
@@ -61,7 +61,7 @@ def index_more(db: Connection) -> bool:
 def unindex(db: Connection, game: str) -> None:
     """Call it before the game's rows change: the index holds no text, and must be told what it had."""
     delete = "INSERT INTO lines (lines, rowid, words, place) VALUES ('delete', ?, ?, ?)"
-    db.executemany(delete, _entries(_indexed_rows(db, game)))
+    db.executemany(delete, _entries(db, _indexed_rows(db, game)))
 
 
 @contextmanager
@@ -91,23 +91,27 @@ def note_purged(db: Connection, asked: int) -> None:
     set_mark(db, _PURGE_ASKED, purges_asked(db) - asked)
 
 
-def _indexed_rows(db: Connection, game: str) -> list[tuple[int, str, str, bytes]]:
+def _indexed_rows(db: Connection, game: str) -> list[tuple[int, str, bytes]]:
     return db.execute(f"{_ROWS} WHERE game = ? AND +id <= ? ORDER BY n", (game, mark(db, _INDEXED))).fetchall()
 
 
-def _index(db: Connection, rows: Iterable[tuple[int, str, str, bytes]]) -> None:
-    db.executemany("INSERT INTO lines (rowid, words, place) VALUES (?, ?, ?)", _entries(rows))
+def _index(db: Connection, rows: list[tuple[int, str, bytes]]) -> None:
+    db.executemany("INSERT INTO lines (rowid, words, place) VALUES (?, ?, ?)", _entries(db, rows))
 
 
-def _entries(rows: Iterable[tuple[int, str, str, bytes]]) -> list[tuple[int, str, str]]:
-    texts = ((place, read_spoken(body).text, game, community) for place, game, community, body in rows)
-    return [(place, fold(text), _place(game, community)) for place, text, game, community in texts if text]
+def _entries(db: Connection, rows: list[tuple[int, str, bytes]]) -> list[tuple[int, str, str]]:
+    places = {game: _place(db, game) for game in {row[1] for row in rows}}
+    return [
+        (number, fold(text), place)
+        for number, game, body in rows
+        if (text := read_spoken(body).text) and (place := places[game])
+    ]
 
 
-@lru_cache(maxsize=4096)
-def _place(game: str, community: str) -> str:
+def _place(db: Connection, game: str) -> str | None:
     """Words for where a line is, so that a search within a small community does not read through a large one."""
-    return f"{_token('game', game)} {_token('community', community)}"
+    found = db.execute("SELECT community FROM games WHERE game = ?", (game,)).fetchone()
+    return found and f"{_token('game', game)} {_token('community', found[0])}"
 
 
 def _token(what: str, name: str) -> str:

@@ -96,27 +96,27 @@ class Summary(msgspec.Struct, omit_defaults=True):
         return self.first > 0 and not self.view.started
 
     def take(self, row: Row, at: float, found: Findings) -> None:
-        view = self.view
+        view, kind = self.view, row.type
         self.n, self.updated_at = row.n, at
-        if row.type == "message":
+        if kind == "message":
             self.messages += 1
-        elif row.type == "private":
+        elif kind == "private":
             self.private += 1
-        elif not view.ended:
+        elif kind != "vote" and not view.ended:
             self._note_outcome(row, found)
         people, scored = len(view.players), view.scored_at is not None
         changes = view.take(row)
         if not scored and row.suspicion and self.lacks_start:
             self._meet(row.suspicion, at, found)
-        if row.type == "game_start":
+        if kind == "game_start":
             self._meet(view.players, at, found)
-        elif changes and (row.type in ("join", "alias") or len(view.players) != people or not view.fixed_roster):
+        elif changes and (kind in ("join", "alias") or len(view.players) != people or not view.fixed_roster):
             self._meet(changes.players, at, found)
-        if row.player is not None and row.player not in view.players:
+        if row.player not in view.players and row.player is not None:
             self._meet((row.player,), at, found)
         if may_harm(row):
             self._raise(harms(row), row, at, found)
-        if row.suspicion is not None and not view.ended and (rises := self.rises.take(row.type, row.suspicion)):
+        if row.suspicion is not None and not view.ended and (rises := self.rises.take(kind, row.suspicion)):
             self._raise(rises, row, at, found)
         if self.all_private or not self.messages:
             self._check_privacy(row, at, found)

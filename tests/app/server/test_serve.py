@@ -1,16 +1,20 @@
 """The HTTP API. What must be the same over SQLite and Kafka runs against both."""
 
+import asyncio
 import gzip
 import json
 import re
 from itertools import islice, takewhile
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.server import RUDE, Server, analysed, eventually, kafka_server
+from support.server import PUBLISH_TOKEN, RUDE, Server, analysed, eventually, kafka_server
 from support.simulated import as_bytes, interleave, werewolf_game
 
+from tellstream.app.server.http import crowd
 from tellstream.app.server.http.bodies import MAX_EVENTS, split_events
 from tellstream.app.server.http.ingest import MAX_BODY_BYTES
 from tellstream.models.training.scoring import judge_game
@@ -95,7 +99,7 @@ def test_broken_http_is_refused_without_a_traceback(alone, path):
 @given(st.lists(st.dictionaries(st.text(), st.text() | st.integers()), min_size=2), st.sampled_from([None, 1]))
 def test_splitting_loses_nothing(values, indent):
     for body in (json.dumps(values, indent=indent), "\n".join(json.dumps(it, ensure_ascii=False) for it in values)):
-        assert [json.loads(raw) for raw, _ in split_events(body.encode())] == values
+        assert [json.loads(raw) for raw in split_events(body.encode()).events] == values
 
 
 def test_a_rejection_gives_its_place_bytes_and_field_and_stops_nothing(server):
@@ -275,3 +279,30 @@ def test_the_demo_plays_every_kind_of_game_and_keeps_playing(tmp_path):
         assert any(game["alerts"] for game in games)
         assert demo.get("/rejections").json["rejections"] == []
     assert demo.process.returncode == 0
+
+
+async def test_a_crowd_of_publishers_each_get_their_own_predictions(desk):
+    games = [werewolf_game(f"crowd-{number}")[:40] for number in range(40)]
+
+    async def publish(events):
+        replies = []
+        for event in events:
+            replies += (await desk.call("POST", "/events", event, PUBLISH_TOKEN)).json["results"]
+            await asyncio.sleep(0.01)
+        return [reply["prediction"] for reply in replies]
+
+    assert await asyncio.gather(*map(publish, games)) == list(map(analysed, games))
+
+
+def test_only_many_open_connections_wait_for_each_other(monkeypatch):
+    def company(connections, pause=0.15):
+        clock, seen = [1000.0], crowd.Crowd()
+        monkeypatch.setattr(crowd, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+        for connection in connections:
+            seen.company(connection)
+        clock[0] += pause
+        return seen.company(connections[0])
+
+    lasting, brief = ([Mock(is_closing=lambda it=it: it) for _ in range(40)] for it in (False, True))
+    assert company(lasting) == 10
+    assert [company(lasting[:4] * 10), company(brief), company(lasting, pause=5)] == [1, 1, 1]
