@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator
 from operator import itemgetter
 from sqlite3 import Connection
 
+import cramjam
 import msgspec
-from cramjam import zstd
 
 # SQLite writes each byte four times: adding and then wiping it, in its own log and then in the file.
 _COMPRESSED_FROM = 16 << 10
@@ -65,7 +65,7 @@ _prediction = itemgetter(0)
 def append(db: Connection, entry: Entry) -> None:
     data = _encode(entry)
     if compressed := len(data) >= _COMPRESSED_FROM:
-        data = bytes(zstd.compress(data, level=1))
+        data = bytes(cramjam.zstd.compress(data, level=1))
     db.execute("INSERT INTO backlog (compressed, entry) VALUES (?, ?)", (compressed, data))
 
 
@@ -98,7 +98,7 @@ def unsaved(db: Connection) -> dict[str, Run]:
 
 def _entries(db: Connection) -> Iterator[Entry]:
     for compressed, data in db.execute("SELECT compressed, entry FROM backlog ORDER BY id").fetchall():
-        yield _decode(bytes(zstd.decompress(data)) if compressed else data)
+        yield _decode(bytes(cramjam.zstd.decompress(data)) if compressed else data)
 
 
 def _size(run: Run) -> int:

@@ -237,7 +237,7 @@ def _entry_for(arrivals: list[Arrival], outcomes: list[Outcome | None]) -> tuple
     runs, lessons, to_save = defaultdict(list), [], set()
     for arrival, outcome in zip(arrivals, outcomes, strict=True):
         game = (event := arrival.event).game
-        if game is None or type(event) is Rejection:
+        if game is None or isinstance(event, Rejection):
             continue
         if type(outcome) is bytes:
             runs[game].append((outcome, arrival.at))

@@ -14,6 +14,7 @@ from support.simulated import as_bytes, interleave, werewolf_game
 from tellstream.models import Analyzer, Expiry, Model
 from tellstream.models.analyzer.expiry import DAY
 from tellstream.schemas.codec import decode_event
+from tellstream.schemas.predictions import Repeat
 from tellstream.streams.sqlite import standalone, state
 from tellstream.streams.sqlite.database import StorageError
 from tellstream.streams.sqlite.runtime import Arrival, Unavailable
@@ -88,6 +89,22 @@ async def test_a_private_event_is_known_again_after_a_crash_and_its_words_are_no
         reply = await after.call("POST", "/events", [events[1], events[1] | {"text": "other"}], PUBLISH_TOKEN)
         assert [it["status"] for it in reply.json["results"]] == ["repeat", "rejected"]
         assert [it["type"] for it in await history(after, "g")] == ["game_start", "private", "message"]
+
+
+async def test_a_retry_after_a_crash_is_a_repeat_though_its_prediction_gained_a_team(desk, tmp_path):
+    death = {"game": "g", "seq": 1, "type": "elimination", "player": "ana", "role": "werewolf"}
+    _, prediction = await submit(desk, [start("g", "ana", "bo", "cy"), death])
+    assert json.loads(prediction)["team"] == "wolf"
+    async with Desk(crashed(desk, tmp_path / "after")) as after:
+        assert await submit(after, [death]) == [Repeat("g", 1)]
+
+
+async def test_a_game_that_a_label_found_expired_stays_so_after_a_crash(desk, tmp_path):
+    await submit(desk, [line("g", "ana", "hi")], at=time.time() - 20 * DAY)
+    await submit(desk, [{"game": "g", "type": "label", "of": 0, "act": "other"}])
+    async with Desk(crashed(desk, tmp_path / "after")) as after:
+        (refusal,) = await submit(after, [line("g", "ana", "back")])
+        assert "expired" in refusal.reason
 
 
 async def test_an_id_that_was_forgotten_and_used_again_recovers_as_the_new_game(desk, tmp_path):
