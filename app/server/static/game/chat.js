@@ -6,6 +6,8 @@ import { lastUpTo } from "./timeline.js";
 
 // Enough of the shortest lines to fill the screen four times.
 const WINDOW = Math.max(200, Math.ceil(screen.height / 6));
+// Each move of the slider paints the whole window anew, so it is then only just over a screenful.
+const SLIDING_WINDOW = Math.ceil(WINDOW / 4);
 const BOTTOM_PIXELS = 24;
 
 export class Chat {
@@ -21,6 +23,7 @@ export class Chat {
   #onMove;
   #rows = [];
   #from = 0;
+  #sliding = false;
   #drawn = new WeakMap();
   /** Where the chat was last seen to be scrolled to. Any other scroll is the reader's. */
   #top = 0;
@@ -39,8 +42,10 @@ export class Chat {
     this.#draw();
   }
 
-  follow() {
+  /** Keeps the last line in view. `isPast` says that the slider has gone back from the latest. */
+  follow(isPast) {
     this.#noteScroll();
+    this.#sliding = isPast;
     this.place = this.marked = null;
   }
 
@@ -86,7 +91,8 @@ export class Chat {
     const index = place ? this.#indexOf(place.n) : this.#rows.length;
     // The window moves in steps, which leaves a smooth scroll alone between them.
     if (Math.abs(index - this.#from - WINDOW / 2) > WINDOW / 6) this.#from = index - (WINDOW >> 1);
-    this.#from = Math.max(0, Math.min(place ? this.#from : Infinity, this.#rows.length - WINDOW));
+    const size = this.#sliding && !place && this.#rows.length > WINDOW ? SLIDING_WINDOW : WINDOW;
+    this.#from = Math.max(0, Math.min(place ? this.#from : Infinity, this.#rows.length - size));
     this.#fill(this.#rows.slice(this.#from, this.#from + WINDOW).map((row) => this.#node(row)));
     const node = place && element.children[index - this.#from];
     const top = node ? node.offsetTop - place.offset : element.scrollHeight;

@@ -43,7 +43,7 @@ export function gamePage(source, signal, place) {
     },
     seek(n) {
       at = n >= timeline.rows.at(-1).n ? null : n;
-      chat.follow();
+      chat.follow(at !== null);
       redraw();
     },
     reveal: (n) => ((sought = n), redraw()),
