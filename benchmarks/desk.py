@@ -92,6 +92,7 @@ def time_routes(server: Server, size: str) -> list[tuple[str, str, str]]:
         "the queue": ["/alerts", *(f"/alerts?{it}" for it in filters)],
         "an account": ["/accounts/user0?community=community0", "/accounts"],
         "a search": [f"/search?q={it}" for it in ("word0", "word1+word2", "word40000", "word499*", "zoe", "zoe+123")],
+        "a prefix that most lines have": ["/search?q=word*", "/search?q=word1*", "/search?q=word*&game=g20"],
         "the games": ["/games?limit=100", "/games?limit=100&q=zoe+123", "/status"],
     }
     return [

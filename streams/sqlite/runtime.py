@@ -69,7 +69,7 @@ class Sink(Protocol):
         ...
 
     def committed(self, games: Iterable[str] | None = None) -> None:
-        """Called after a commit that changed these games, or with None perhaps any."""
+        """Called once these games, or with None perhaps any, have news for whoever catches up and reads."""
 
 
 class Runtime(ABC):

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from sqlite3 import Connection
+from sqlite3 import Connection, Cursor, connect
 
 from ....schemas.api import Viewer
 from ....schemas.moderation import ChatLine
 from .lines import Lines, read_spoken
-from .queries import hashed, mark, set_mark, visible_to
+from .queries import Where, hashed, mark, set_mark, visible_to
 from .words import fold
 
 _INDEXED = "indexed"
 _PURGE_ASKED = "purge asked"
 _STEP_BYTES = 1 << 20
+_LATEST_BYTES = 256 << 10
 _STEP_PAGES = 200
 _SHORTEST_PREFIX = 3
+_NEWEST = 2**63 - 1
+_INSERT = "INSERT INTO lines (rowid, words, place) VALUES (?, ?, ?)"
 _ROWS = "SELECT id, game, body FROM predictions"
 
 
@@ -27,16 +30,35 @@ def find(
     communities = [community] if community is not None else viewer.communities
     places = [_token("game", game)] if game else [_token("community", it) for it in communities]
     match = f"words : ({' AND '.join(terms)})" + (f" AND place : ({' OR '.join(places)})" if places else "")
-    where = visible_to(viewer).given(community=community, game=game).add("lines MATCH ?", match)
-    if after is not None:
-        where.add("lines.rowid < ?", after)
-    rows = db.execute(
-        f"""SELECT id, game, n, at, body
-        FROM lines CROSS JOIN predictions ON id = lines.rowid CROSS JOIN games USING (game)
-        WHERE {where} ORDER BY lines.rowid DESC LIMIT {limit + 1}""",
-        where.values,
-    ).fetchall()
+    where = visible_to(viewer).given(community=community, game=game)
+    before = _NEWEST if after is None else after
+
+    def page(source: str, number: str, *values: object) -> list[tuple[int, str, int, float, bytes]]:
+        query = f"SELECT id, game, n, at, body FROM {source} AND {where} ORDER BY {number} DESC LIMIT {limit + 1}"
+        return db.execute(query, (*values, *where.values)).fetchall()
+
+    rows, complete = [], False
+    if any(term.endswith("*") for term in terms):
+        numbers, complete = _among_latest(db, match, game, before)
+        rows = page(f"predictions CROSS JOIN games USING (game) WHERE id IN ({numbers})", "id")
+    if len(rows) <= limit and not complete:
+        joined = "lines CROSS JOIN predictions ON id = lines.rowid CROSS JOIN games USING (game)"
+        rows = page(f"{joined} WHERE lines MATCH ? AND lines.rowid < ?", "lines.rowid", match, before)
     return list(Lines(db).read(row[1:] for row in rows[:limit])), rows[limit - 1][0] if len(rows) > limit else None
+
+
+def _among_latest(db: Connection, match: str, game: str | None, before: int) -> tuple[str, bool]:
+    """The ids that match among the latest lines, with commas, and whether there are no earlier lines.
+
+    For a prefix, the index first gathers every line that has it. A common one fills a page from these far sooner.
+    """
+    where, order = Where().given(game=game).add("+id < ?" if game else "id < ?", before), "n" if game else "id"
+    rows = _first_rows(db.execute(f"{_ROWS} WHERE {where} ORDER BY {order} DESC", where.values), _LATEST_BYTES)
+    with closing(connect(":memory:")) as few:
+        few.execute("CREATE VIRTUAL TABLE lines USING fts5(words, place, content = '', columnsize = 0)")
+        few.executemany(_INSERT, _entries(db, rows[::-1]))
+        found = few.execute("SELECT rowid FROM lines WHERE lines MATCH ?", (match,))
+        return ", ".join(str(number) for (number,) in found), sum(len(row[2]) for row in rows) < _LATEST_BYTES
 
 
 def progress(db: Connection) -> tuple[int, int]:
@@ -46,13 +68,7 @@ def progress(db: Connection) -> tuple[int, int]:
 
 def index_more(db: Connection) -> bool:
     """One short step. False if there was nothing left."""
-    rows, size = [], 0
-    with closing(db.execute(f"{_ROWS} WHERE id > ? ORDER BY id", (mark(db, _INDEXED),))) as unindexed:
-        for row in unindexed:
-            rows.append(row)
-            if (size := size + len(row[2])) >= _STEP_BYTES:
-                break
-    if rows:
+    if rows := _first_rows(db.execute(f"{_ROWS} WHERE id > ? ORDER BY id", (mark(db, _INDEXED),)), _STEP_BYTES):
         _index(db, rows)
         set_mark(db, _INDEXED, rows[-1][0])
     return bool(rows)
@@ -91,12 +107,23 @@ def note_purged(db: Connection, asked: int) -> None:
     set_mark(db, _PURGE_ASKED, purges_asked(db) - asked)
 
 
+def _first_rows(cursor: Cursor, enough: int) -> list[tuple[int, str, bytes]]:
+    """The first rows, until their predictions have `enough` bytes."""
+    rows, size = [], 0
+    with closing(cursor):
+        for row in cursor:
+            rows.append(row)
+            if (size := size + len(row[2])) >= enough:
+                break
+    return rows
+
+
 def _indexed_rows(db: Connection, game: str) -> list[tuple[int, str, bytes]]:
     return db.execute(f"{_ROWS} WHERE game = ? AND +id <= ? ORDER BY n", (game, mark(db, _INDEXED))).fetchall()
 
 
 def _index(db: Connection, rows: list[tuple[int, str, bytes]]) -> None:
-    db.executemany("INSERT INTO lines (rowid, words, place) VALUES (?, ?, ?)", _entries(db, rows))
+    db.executemany(_INSERT, _entries(db, rows))
 
 
 def _entries(db: Connection, rows: list[tuple[int, str, bytes]]) -> list[tuple[int, str, str]]:

@@ -9,7 +9,7 @@ from support.desk import YEAR, Desk, line, start
 from support.server import PUBLISH_TOKEN, analysed
 from support.simulated import as_bytes, interleave, werewolf_game
 
-from tellstream.app.server.store import recorder
+from tellstream.app.server.store import recorder, search
 from tellstream.models.analyzer.expiry import DAY
 from tellstream.schemas.codec import decode_event
 from tellstream.streams.sqlite import state
@@ -137,6 +137,19 @@ async def test_a_deletion_wipes_words_from_a_search_index_of_many_segments(tmp_p
         await desk.call("DELETE", "/games/doomed")
         assert not desk.on_disk("walrus")
         assert len((await desk.get("/search?q=w7y9z"))["lines"]) == 1
+
+
+@pytest.mark.parametrize("latest", [1, 1500, 1 << 20])
+async def test_a_prefix_finds_the_same_lines_however_many_are_looked_at_first(desk, monkeypatch, latest):
+    monkeypatch.setattr(search, "_LATEST_BYTES", latest)
+    said = [(game, n, f"walrus{n}" if n % 3 else "seal") for n in range(30) for game in ("g", "h")]
+    await record(desk, [prediction(n, game, text=text) for game, n, text in said])
+    for game in ("", "g"):
+        found, after = [], ""
+        while after is not None:
+            page = await desk.get(f"/search?q=wal*&limit=7&game={game}&after={after}")
+            found, after = found + [(it["game"], it["n"], it["text"]) for it in page["lines"]], page["next"]
+        assert found == [it for it in reversed(said) if it[2] != "seal" and game in ("", it[0])]
 
 
 async def test_rejections_name_their_event_and_are_grouped(desk):
