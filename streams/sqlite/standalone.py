@@ -80,11 +80,11 @@ class Standalone(Runtime):
         if self._unrecorded.size > _MOST_UNRECORDED_BYTES:
             # Every event waits for this anyway, and one long step is cheaper than many.
             await self._catch_up_on(self._unrecorded.games())
-        games = {it.event.game for it in arrivals if it.event.game}
-        if perhaps_new := self._analyzer.not_running(games):
+        events = [it.event for it in arrivals]
+        if perhaps_new := self._analyzer.not_running({event.game for event in events if event.game}):
             await self._follow_registry()
         async with self.database.transaction(self._reset, small=True) as db:
-            outcomes = self._analyse(arrivals)
+            outcomes: list[Outcome | None] = [*self._analyzer.apply_all(events, [it.at for it in arrivals])]
             entry, to_save = _entry_for(arrivals, outcomes)
             entry.saved = self._analyzer.store(to_save, loaded=perhaps_new)
             if entry.runs or entry.saved:
@@ -98,15 +98,6 @@ class Standalone(Runtime):
         self.metrics.count(accepted, len(rejections), len(arrivals) - accepted - len(rejections))
         self.metrics.latency.observe(time.time() - arrivals[0].at)
         return outcomes
-
-    def _analyse(self, arrivals: list[Arrival]) -> list[Outcome | None]:
-        events = [it.event for it in arrivals if not isinstance(it.event, Rejection)]
-        times = [it.at for it in arrivals if not isinstance(it.event, Rejection)]
-        outcomes = map(self._analyzer.apply, events, times)
-        if len(events) == len(arrivals):
-            return list(outcomes)
-        analysed = iter(outcomes)
-        return [it.event if isinstance(it.event, Rejection) else next(analysed) for it in arrivals]
 
     async def _follow_registry(self) -> None:
         """New games get a promoted or rolled-back model from the moment that it is in the registry."""

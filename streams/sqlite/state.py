@@ -54,13 +54,15 @@ class StoredAnalyzer(Analyzer):
         model, expiry = self.model, self.expiry
         # They were accepted, so their games had not expired, whatever the options say now.
         self.expiry = Expiry(math.inf, math.inf, math.inf)
-        for game_id, predictions in unsaved.items():
-            for prediction, at in predictions:
-                row = read_row(prediction)
-                if row.n == 0:
-                    self.forget(game_id)
-                    self.model = self._model_of(row.model)
-                self.apply(_event_in(prediction, row), at)
+        for game_id, run in unsaved.items():
+            rows = [read_row(prediction) for prediction, _ in run]
+            # A first event starts the game afresh, even if its id has had another.
+            start = max((place for place, row in enumerate(rows) if row.n == 0), default=0)
+            if rows[start].n == 0:
+                self.forget(game_id)
+                self.model = self._model_of(rows[start].model)
+            predictions, times = zip(*run[start:], strict=True)
+            self.apply_all(list(map(_event_in, predictions, rows[start:])), times)
             self._weigh(game_id)
         self.model, self.expiry = model, expiry
 

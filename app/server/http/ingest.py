@@ -10,7 +10,7 @@ from msgspec import Raw
 
 from ....models.analyzer.analyzer import Outcome
 from ....schemas.api import Fate, Receipt
-from ....schemas.codec import InvalidEvent, decode_event, rejection
+from ....schemas.codec import decode_all, rejection
 from ....schemas.events import MAX_EVENT_BYTES, Event, Label
 from ....schemas.predictions import Rejection, Repeat
 from ....streams.sqlite.database import StorageError
@@ -143,7 +143,7 @@ def _slices(events: list[bytes]) -> list[list[bytes]]:
 
 
 async def _submit_slice(request: web.Request, raws: list[bytes], publisher: bool) -> list[Outcome | None]:
-    runtime, events = request.app[RUNTIME], list(map(_decode, raws))
+    runtime, events = request.app[RUNTIME], decode_all(raws)
     if publisher and Label not in map(type, events):
         return await runtime.submit(_arrivals(raws, events), request.app[CROWD].company(request.transport))
     # Who may send a label depends on what the store knows of its game.
@@ -159,13 +159,6 @@ async def _submit_slice(request: web.Request, raws: list[bytes], publisher: bool
 
 def _arrivals(raws: list[bytes], events: list[Event | Rejection]) -> list[Arrival]:
     return list(map(Arrival, raws, events, repeat(time.time())))
-
-
-def _decode(raw: bytes) -> Event | Rejection:
-    try:
-        return decode_event(raw)
-    except InvalidEvent as error:
-        return rejection(raw, error)
 
 
 def _admit(event: Event | Rejection, publisher: bool, corrections: Corrections) -> Event | Rejection:
