@@ -79,9 +79,18 @@ def _cpu(server: Server) -> float:
     return server.metric("process_cpu_seconds_total") or 0.0
 
 
-def _peer_rate(folder: str, scripts: list[list[dict]]) -> float:
+def _own_rate(server: Server, scripts: list[list[dict]]) -> float:
+    """Events per CPU-second."""
+    before = _cpu(server)
+    return len(asyncio.run(_latencies(server.port, scripts, watched=False))) / (_cpu(server) - before)
+
+
+def _peer_rate(scripts: list[list[dict]]) -> float:
     """Events per CPU-second of a bare server, under the same load."""
-    with subprocess.Popen([sys.executable, "-m", "benchmarks.peer_aiohttp", folder], stdout=subprocess.PIPE) as peer:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen([sys.executable, "-m", "benchmarks.peer_aiohttp", folder], stdout=subprocess.PIPE) as peer,
+    ):
         try:
             assert peer.stdout
             url = f"http://127.0.0.1:{(port := int(peer.stdout.readline()))}/cpu"
@@ -106,9 +115,12 @@ def _one_at_a_time(quick: bool) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server:
         count = RATE * (5 if quick else 30)
         percentiles = quantiles(asyncio.run(_latencies(server.port, games("paced", count))), n=100)
-        before = _cpu(server)
-        asyncio.run(_latencies(server.port, games("single", count), watched=False))
-        single, peer = count / (_cpu(server) - before), _peer_rate(folder, games("single", count))
+        # The two take turns, and each has its best, since a busy machine slows whichever is running.
+        single = peer = 0.0
+        for turn in range(2 if quick else 4):
+            scripts = games(f"single-{turn}", RATE * (5 if quick else 10))
+            single, peer = max(single, _own_rate(server, scripts)), max(peer, _peer_rate(scripts))
+        listed = server.get("/games").json["counts"]["all"]
         listing = _get_time(server, ["/games"] * 9)
         short, long = (_explanation_time(server, lines) for lines in (500, 5000))
     return [
@@ -122,7 +134,7 @@ def _one_at_a_time(quick: bool) -> list[Row]:
             f"{single:,.0f} events per CPU-second, {single / peer:.2f}x",
             f"aiohttp that only stores it: {peer:,.0f}; target 0.8x",
         ),
-        (f"`serve`: `GET /games` with {2 * GAMES} games", f"{listing:.0f} ms", ""),
+        (f"`serve`: `GET /games` with {listed:,} games", f"{listing:.0f} ms", ""),
         (
             "`serve`: an explanation after the slider moves, in a 5,000-line game",
             f"{long:.1f} ms",
