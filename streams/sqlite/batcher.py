@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_LINGER_SECONDS = 0.005
+_LINGER_SECONDS = 0.003
 
 
 class Batcher(Generic[Item, Result]):
