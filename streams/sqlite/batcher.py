@@ -8,9 +8,11 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_LINGER_SECONDS = 0.003
+
 
 class Batcher(Generic[Item, Result]):
-    """Whatever is submitted while one batch is at work goes into the next, in order. Nothing waits for a timer."""
+    """Whatever is submitted while one batch is at work goes into the next, in order."""
 
     def __init__(self, work: Callable[[list[Item]], Awaitable[list[Result]]], size: int) -> None:
         self._work = work
@@ -18,15 +20,20 @@ class Batcher(Generic[Item, Result]):
         self._queue: deque[tuple[list[Item], asyncio.Future[list[Result]]]] = deque()
         self._running: asyncio.Task[None] | None = None
 
-    async def submit(self, items: list[Item]) -> list[Result]:
-        """The items' results. They are never split between batches, so they succeed or fail together."""
+    async def submit(self, items: list[Item], company: int = 1) -> list[Result]:
+        """The items' results. They are never split between batches, so they succeed or fail together.
+
+        A batch that would have fewer items than `company` waits a moment for more.
+        """
         done = asyncio.get_running_loop().create_future()
         self._queue.append((items, done))
         if self._running is None or self._running.done():
-            self._running = asyncio.create_task(self._run())
-        return await asyncio.shield(done)
+            self._running = asyncio.create_task(self._run(company))
+        return await done
 
-    async def _run(self) -> None:
+    async def _run(self, company: int) -> None:
+        if sum(len(items) for items, _ in self._queue) < company:
+            await asyncio.sleep(_LINGER_SECONDS)
         while self._queue:
             batch, callers = [], []
             while self._queue and len(batch) < self._size:
@@ -37,7 +44,9 @@ class Batcher(Generic[Item, Result]):
                 results = await self._work(batch)
             except Exception as error:
                 for *_, done in callers:
-                    done.set_exception(error)
+                    if not done.cancelled():
+                        done.set_exception(error)
             else:
                 for start, end, done in callers:
-                    done.set_result(results[start:end])
+                    if not done.cancelled():
+                        done.set_result(results[start:end])

@@ -8,6 +8,8 @@ from contextlib import suppress
 from sqlite3 import Connection
 from typing import NamedTuple, Protocol
 
+import msgspec
+
 from ...models.analyzer.analyzer import Outcome
 from ...schemas.api import RejectedEvent
 from ...schemas.events import Event
@@ -28,7 +30,7 @@ class Unavailable(Exception):
     """Nothing can be acknowledged just now. The message names the cause."""
 
 
-class Arrival(NamedTuple):
+class Arrival(msgspec.Struct, gc=False):
     """One event of a request. `event` is a `Rejection` if it was refused at the door."""
 
     raw: bytes
@@ -67,7 +69,7 @@ class Sink(Protocol):
         ...
 
     def committed(self, games: Iterable[str] | None = None) -> None:
-        """Called after a commit that changed these games, or with None perhaps any."""
+        """Called once these games, or with None perhaps any, have news for whoever catches up and reads."""
 
 
 class Runtime(ABC):
@@ -81,15 +83,24 @@ class Runtime(ABC):
         self.metrics = sink.metrics
         self._batcher = Batcher(self._take, BATCH_EVENTS)
 
-    async def submit(self, arrivals: list[Arrival]) -> list[Outcome | None]:
-        """Returns once the events are safe. None means accepted, with the prediction to follow on Kafka."""
+    async def submit(self, arrivals: list[Arrival], company: int = 1) -> list[Outcome | None]:
+        """Returns once the events are safe. None means accepted, with the prediction to follow on Kafka.
+
+        Fewer events than `company` wait a moment for others to share their commit.
+        """
         try:
-            return await self._batcher.submit(arrivals)
+            return await self._batcher.submit(arrivals, company)
         except StorageError as error:
             raise Unavailable(str(error)) from None
 
     @abstractmethod
     async def _take(self, arrivals: list[Arrival]) -> list[Outcome | None]: ...
+
+    async def catch_up(self, game: str | None = None) -> None:  # noqa: B027
+        """Call it before reading the sink. It then has every prediction so far: of this game, or with None of all."""
+
+    async def settle(self) -> None:  # noqa: B027
+        """Writes all that has been put off, so that the next start has nothing to recover."""
 
     @abstractmethod
     async def journal(self, entries: list[JournalEntry]) -> None:

@@ -1,20 +1,27 @@
 """Keeps an analyzer's games in SQLite, with only the recently active ones in memory."""
 
+import math
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from sqlite3 import Connection
+
+import msgspec
 
 from ...models.analyzer.analyzer import Analyzer
 from ...models.analyzer.expiry import Expiry
 from ...models.base.model import Model
 from ...models.base.text.name_kernel import MAX_NAME_LENGTH
+from ...schemas.events import Event
 from ...schemas.state import SNAPSHOT_PART, StateRecord
+from ..views.rows import Row, read_row
+from .backlog import Run
 
 _MEMORY_BYTES = 768 << 20
+_decode_event = msgspec.json.Decoder(Event).decode
 
 
 class StoredAnalyzer(Analyzer):
-    """Use it only inside a transaction on `db`, and end each with `store`."""
+    """Change it only inside a transaction on `db`."""
 
     def __init__(
         self,
@@ -33,9 +40,52 @@ class StoredAnalyzer(Analyzer):
         rows = self._db.execute("SELECT game, part, data FROM state WHERE game = ?", (game,))
         return [StateRecord(*row) for row in rows]
 
-    def store(self, touched: Iterable[str]) -> None:
-        """Writes the changes, then frees the games that have been quiet longest if memory is short."""
-        for game_id, part, data in self.changes():
+    def not_running(self, game_ids: Iterable[str]) -> list[str]:
+        """Those that are not in memory, or have expired. Only an event for one of these can start a game."""
+        return [each for each in game_ids if (game := self.games.get(each)) is None or game.table is None]
+
+    def check_stored(self) -> None:
+        """Raises `StateError` if this release cannot read what is stored."""
+        for (game,) in self._db.execute("SELECT game FROM state WHERE open LIMIT 1").fetchall():
+            Analyzer(self.model, versions=self._versions).restore(self.stored(game))
+
+    def recover(self, unsaved: Mapping[str, Run]) -> None:
+        """Analyses again the public events that came after each game's stored state, from their predictions."""
+        model, expiry = self.model, self.expiry
+        # They were accepted, so their games had not expired, whatever the options say now.
+        self.expiry = Expiry(math.inf, math.inf, math.inf)
+        for game_id, run in unsaved.items():
+            rows = [read_row(prediction) for prediction, _ in run]
+            # A first event starts the game afresh, even if its id has had another.
+            start = max((place for place, row in enumerate(rows) if row.n == 0), default=0)
+            if rows[start].n == 0:
+                self.forget(game_id)
+                self.model = self._model_of(rows[start].model)
+            predictions, times = zip(*run[start:], strict=True)
+            self.apply_all(list(map(_event_in, predictions, rows[start:])), times)
+            self._weigh(game_id)
+        self.model, self.expiry = model, expiry
+
+    def store(self, game_ids: Iterable[str], loaded: Iterable[str] = ()) -> list[str]:
+        """Writes these games, and frees those that have been quiet longest if memory is short. Returns all it wrote.
+
+        `loaded` are games that may have come into memory since the last call.
+        """
+        written = list(game_ids)
+        for game_id in written:
+            self._write(game_id)
+        for game_id in (*written, *loaded):
+            self._weigh(game_id)
+        while self._size > _MEMORY_BYTES:
+            game_id, size = self._sizes.popitem(last=False)
+            self._size -= size
+            self._write(game_id)
+            written.append(game_id)
+            self.games.pop(game_id, None)
+        return written
+
+    def _write(self, game_id: str) -> None:
+        for _, part, data in self.changes_of(game_id):
             if data is None:
                 self._db.execute("DELETE FROM state WHERE game = ? AND part = ?", (game_id, part))
                 continue
@@ -46,12 +96,6 @@ class StoredAnalyzer(Analyzer):
                 ON CONFLICT (game, part) DO UPDATE SET deadline = ?3, open = ?4, data = ?5""",
                 (game_id, part, *ageing, data),
             )
-        for game_id in touched:
-            self._weigh(game_id)
-        while self._size > _MEMORY_BYTES:
-            game_id, size = self._sizes.popitem(last=False)
-            self._size -= size
-            self.games.pop(game_id, None)
 
     def forget_names(self, game_id: str, names: Collection[str], now: float) -> None:
         """An ended game's state is dropped whole. A live game's keeps its players' ids, so that it can go on."""
@@ -73,7 +117,6 @@ class StoredAnalyzer(Analyzer):
             if game_id not in self.games:
                 self.restore(self.stored(game_id))
         self.expire(now)
-        self.store(game_ids)
         # A stored deadline is out of date if the expiry options have changed.
         deadlines = [(self.games[each].deadline(self.expiry), each) for each in game_ids if each in self.games]
         self._db.executemany(f"UPDATE state SET deadline = ? WHERE game = ? AND part = {SNAPSHOT_PART}", deadlines)
@@ -83,3 +126,9 @@ class StoredAnalyzer(Analyzer):
         if game := self.games.get(game_id):
             self._sizes[game_id] = game.size
             self._size += self._sizes[game_id]
+
+
+def _event_in(prediction: bytes, row: Row) -> Event:
+    """The analysis is cut off, because it can fill in a field that the event left out, such as `team`."""
+    analysis = prediction.rindex(b',"n":%d,"model":"' % row.n)
+    return _decode_event(prediction[:analysis] + b"}")

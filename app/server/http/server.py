@@ -18,6 +18,7 @@ from ..store.store import Store
 from . import ingest, models, stream
 from .access import ACCESS, Access
 from .call import RUNTIME, STORE, Refusal, json_reply
+from .crowd import Crowd
 from .routes import ROUTES, STATIC
 
 _HEADERS = {
@@ -70,6 +71,7 @@ def create_app(runtime: Runtime, store: Store, access: Access) -> web.Applicatio
     app[STORE] = store
     app[ACCESS] = access
     app[ingest.BUDGET] = ingest.Budget()
+    app[ingest.CROWD] = Crowd()
     app[stream.STREAMS] = set()
     app[models.EXPLAINER] = models.Explainer()
     app.add_routes(web.route(method, path, handler) for method, path, handler in ROUTES)
@@ -90,6 +92,9 @@ async def serve(
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, stopping.set)
     logging.getLogger("aiohttp.server").addFilter(_is_ours)
+    # What a crash left in the backlog must be in the history before the retention is applied.
+    with suppress(StorageError):
+        await app[RUNTIME].settle()
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_SECONDS)
     await runner.setup()
     tasks: list[asyncio.Future[Any]] = []
@@ -107,6 +112,8 @@ async def serve(
     finally:
         # Requests in progress finish first, since they need the runtime.
         await runner.cleanup()
+        with suppress(StorageError):
+            await app[RUNTIME].settle()
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
