@@ -56,7 +56,7 @@ def measure(quick: bool) -> list[Row]:
     many, rows = 10_000 if quick else 30_000, []
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        server = stack.enter_context(Server(folder))
+        server = stack.enter_context(Server(folder, "--no-learn"))
         interfaces: dict[str, Interface] = {
             "`process_all`": _in_batches,
             "`analyze`": _one_by_one,

@@ -167,14 +167,18 @@ def _workloads(count: int) -> dict[str, list[bytes]]:
     return workloads
 
 
+def bulk_seconds(server: Server, events: list[bytes]) -> float:
+    before = _cpu(server)
+    for first in range(0, len(events), BATCH):
+        assert server.post(b"\n".join(events[first : first + BATCH])).status == 200
+    return _cpu(server) - before
+
+
 def _in_bulk(name: str, events: list[bytes]) -> Row:
     """Neither side learns, and neither figure includes starting up."""
     with tempfile.TemporaryDirectory() as folder:
         with Server(folder, "--no-learn") as server:
-            before = _cpu(server)
-            for first in range(0, len(events), BATCH):
-                assert server.post(b"\n".join(events[first : first + BATCH])).status == 200
-            served = len(events) / (_cpu(server) - before)
+            served = len(events) / bulk_seconds(server, events)
         seconds = []
         for part in (events[:20], events):
             (file := Path(folder) / "events.jsonl").write_bytes(b"\n".join(part))

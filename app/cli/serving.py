@@ -122,11 +122,11 @@ def run_server(runtime: "Runtime", store: "Store", door: Door, *beside: "Chore")
 
 
 def _fastest_loop() -> "Callable[[], AbstractEventLoop] | None":
-    """None is asyncio's own, where uvloop is not installed: it is not made for Windows."""
-    try:
-        import uvloop
-    except ImportError:
+    """None is asyncio's own, since uvloop is not made for Windows."""
+    if sys.platform == "win32":
         return None
+    import uvloop
+
     return uvloop.new_event_loop
 
 
