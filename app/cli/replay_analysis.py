@@ -1,6 +1,5 @@
 """The part of `tellstream replay` that analyses here, and sends the predictions wherever the options say."""
 
-import gc
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -44,8 +43,6 @@ class Analysis:
     def run(self, batches: Iterator[Batch], archives: Archives, files: Sequence[Path]) -> int:
         """Returns the number of predictions. If there are none, no output is touched."""
         warm_up(self.model)
-        # What is loaded by now lasts until the end, so the collector need never walk it again.
-        gc.freeze()
         models = {self.model.version: self.model}
         tally, count = archives.tally, 0
         on_terminal = sys.stdout.isatty() and not self.output and self.report != STANDARD_STREAM

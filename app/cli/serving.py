@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 KAFKA_PATIENCE = 15
 _OPEN_FILES = 10_240
-# More than a batch makes, so that its objects are freed before any collection visits them.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 data_option = click.option(
     "--data",
@@ -107,7 +105,6 @@ def run_server(runtime: "Runtime", store: "Store", door: Door, *beside: "Chore")
     logging.getLogger("tellstream").setLevel(logging.INFO)
     # Neither a full collection over the libraries' objects nor a thread's long turn may hold up the event loop.
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.setswitchinterval(0.0005)
     _allow_many_connections()
     try:

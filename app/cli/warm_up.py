@@ -3,9 +3,12 @@
 Compiling keeps one core busy, so a second process, which runs this module, compiles half of them into the cache.
 """
 
+import gc
 import subprocess
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from subprocess import DEVNULL
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,13 +18,18 @@ from .options import cores
 if TYPE_CHECKING:
     from ...models.base.model import Model
 
-# Between them, these reach every kernel that the analyzer calls. Those without words need none that reads text.
-_WITHOUT_WORDS = (
-    {"type": "reveal", "player": "a", "team": "village"},
-    {"type": "game_start"},
-    {"type": "action", "player": "a", "action": "EAT"},
+# Between them, these reach every kernel that the analyzer calls.
+_SAMPLE = (
+    {"type": "phase", "phase": "day"},
+    {"type": "game_start", "players": ["a"]},
+    {"player": "a", "text": "i am the seer"},
+    {"player": "b", "text": "hi"},
+    {"game": "meal", "type": "game_start", "kind": "restaurant"},
+    {"game": "meal", "player": "a", "text": "soup please"},
+    {"game": "meal", "type": "action", "player": "b", "action": "PUTDOWN", "object": "soup"},
 )
-_WITH_WORDS = ({"type": "game_start", "players": ["a"]}, {"player": "a", "text": "hi"}, {"player": "b", "text": "hi"})
+# More than a batch makes, so that its objects are freed before any collection visits them.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 _NO_CACHE = "The cache folder is read-only, so this happens at every start: set NUMBA_CACHE_DIR to a writable one."
 
 
@@ -31,25 +39,35 @@ def warm_up(model: "Model") -> None:
     from ...models.base.compiled import CACHE, on_compiling
     from ...models.harm.component import Harm
 
-    helpers: list[subprocess.Popen[Any]] = []
-
     def begin_compiling() -> None:
         how_often = "This happens once, and takes a moment." if CACHE else _NO_CACHE
         click.echo(f"Compiling the analyzer for this machine. {how_often}", err=True)
+        afterwards.callback(gc.collect)
         if CACHE and cores() > 1:
-            quiet: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-            helpers.append(stack.enter_context(subprocess.Popen([sys.executable, "-P", "-m", __name__], **quiet)))
-            stack.callback(helpers[0].kill)
+            meanwhile.enter_context(_helper())
 
-    with ExitStack() as stack, on_compiling(begin_compiling):
-        engine = model.derived(Engine)
-        load_scanning(engine)
-        engine.component(Harm).check("")
-        # Whatever it has failed to do is done here.
-        for helper in helpers:
-            helper.wait()
-        _analyse(model, _WITHOUT_WORDS)
-        _analyse(model, _WITH_WORDS)
+    with ExitStack() as afterwards, on_compiling(begin_compiling):
+        with ExitStack() as meanwhile:
+            engine = model.derived(Engine)
+            load_scanning(engine)
+            engine.component(Harm).check("")
+            engine.new_table().seat("a")
+        _analyse(model, _SAMPLE)
+    # What is loaded by now lasts until the end, so the collector need never walk it again.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+
+
+@contextmanager
+def _helper() -> Iterator[None]:
+    """Waits for the other process at the end. Whatever that fails to compile is simply not in the cache."""
+    command = [sys.executable, "-P", "-m", __name__]
+    with subprocess.Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL) as process:
+        try:
+            yield
+            process.wait()
+        finally:
+            process.kill()
 
 
 def _analyse(model: "Model | None", events: tuple[dict[str, Any], ...]) -> None:
@@ -61,4 +79,5 @@ def _analyse(model: "Model | None", events: tuple[dict[str, Any], ...]) -> None:
 
 
 if __name__ == "__main__":
-    _analyse(None, _WITHOUT_WORDS)
+    # This needs the kernels that update a game, and none that reads words.
+    _analyse(None, _SAMPLE[:1])

@@ -25,7 +25,8 @@ _CURSOR_FIELDS = (
     "text_at",  # where the next chunk's texts start
     "at",  # the event whose turn it is
     "step",
-    "written",
+    "written",  # the bytes in `out`
+    "outputs",  # the predictions in it
 )
 CURSOR = np.dtype([(name, "<i8") for name in _CURSOR_FIELDS], align=True)
 

@@ -6,6 +6,7 @@ from math import nan
 from struct import Struct
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
 
 from ...schemas.codec import TOO_LARGE, InvalidEvent, encode, joined
@@ -32,6 +33,7 @@ _LONGEST_ANALYSIS = MAX_SEATS * 8192
 # `decode_event` takes none that is as long when it is written again.
 _LONGEST_ECHO = 8 * MAX_EVENT_BYTES
 _pack_given = Struct("<qqdiihh?3s").pack
+_decode_output = msgspec.msgpack.Decoder(list[bytes]).decode
 _advance, _scan_chunk = Direct(advance), Direct(scan_chunk)
 
 
@@ -128,7 +130,7 @@ class Queue:
     def run(self) -> list[bytes]:
         """The predictions of all the events added so far."""
         weights, (memory, cursor, readings, out) = self._engine.weights, _memory.parts
-        cursor.first = cursor.count = cursor.at = cursor.step = cursor.text_at = cursor.written = 0
+        cursor.first = cursor.count = cursor.at = cursor.step = cursor.text_at = cursor.written = cursor.outputs = 0
         predictions, earlier = self._predictions, len(self._predictions)
         additions: dict[int, Outputs] = {}
         while len(predictions) < earlier + len(self._events):
@@ -136,8 +138,8 @@ class Queue:
             if reason == SCAN:
                 _scan_chunk.call(weights, memory, self._texts)
             elif reason == TAKE_OUTPUT:
-                predictions += bytes(out[: cursor.written - 1]).split(b"\n")
-                cursor.written = 0
+                predictions += _decode_output(out[: cursor.written])
+                cursor.written = cursor.outputs = 0
             else:
                 place = cursor.first + cursor.at
                 outputs = additions.get(place) or additions.setdefault(place, Outputs())

@@ -20,7 +20,7 @@ _PHONE_WORD = re.compile(
 _REGIONS = ("US", "GB", "ES", "MX", "BR", "PT", "DE", "FR", "RU", "CN", "IN")
 _MOST_CANDIDATES = 40
 _NEAR = 40
-_UNBROKEN_MOBILE = 11
+_FEWEST_DIGITS, _UNBROKEN_MOBILE = 10, 11
 
 
 def holds_contact(text: str, allowed: Container[str]) -> bool:
@@ -52,19 +52,22 @@ def _is_phone(text: str, announced: bool) -> bool:
     groups = re.findall(r"\d+", text)
     if (sum(len(group) == 1 for group in groups) > 2 and len(groups) < len("".join(groups))) or _IP.fullmatch(text):
         return False
+    announced = announced or text.startswith("+")
+    digits = len("".join(groups))
+    # Trying every region takes fifty times as long as reading a line.
+    if not announced and (digits != _UNBROKEN_MOBILE if len(groups) == 1 else digits < _FEWEST_DIGITS):
+        return False
     for region in _REGIONS:
         try:
             number = phonenumbers.parse(text, region)
         except phonenumbers.NumberParseException:
             continue
-        if announced or text.startswith("+"):
+        if announced:
             if phonenumbers.is_possible_number(number):
                 return True
         elif phonenumbers.is_valid_number(number):
             usual = re.findall(r"\d+", phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL))
             mobile = phonenumbers.number_type(number) == phonenumbers.PhoneNumberType.MOBILE
-            if (groups == usual and len("".join(groups)) >= 10) or (
-                mobile and len(groups[0]) == len(text) == _UNBROKEN_MOBILE
-            ):
+            if groups == usual or (mobile and text == groups[0]):
                 return True
     return False

@@ -24,12 +24,13 @@ from .network_kernel import (
     fill_signals,
 )
 from .spelling_kernel import CHARACTERS
-from .vocabulary_kernel import BASIC_ROWS, LETTER_BITS, spellings_of
+from .vocabulary_kernel import LETTER_BITS, spellings_of
 
 NETWORK_PART = "harm.npz"
 TAUGHT_PART = "harm-taught.npz"
 FEATURES = {"thresholds": Axis(KINDS), "corrections": Axis(OUTPUTS)}
 _FORMAT = 1
+_READY_SIGNALS = 16_384
 _LEARNED = Network._fields[:-1]
 _SHAPES = {
     "alphabet": ("i4", CHARACTERS),
@@ -71,7 +72,7 @@ def load(model: Model) -> Weights:
     network, rows = Network(*(arrays[name] for name in _LEARNED)), arrays["spelling_rows"]
     if len(rows) != len(arrays["spellings"]) or not 0 < rows.min(initial=1) <= rows.max(initial=1) < len(network.words):
         raise ModelError(f"the model's part {NETWORK_PART} is damaged: its spellings do not fit its words")
-    signals = aligned_zeros((min(BASIC_ROWS, len(network.words)), SIGNAL), np.int16)
+    signals = aligned_zeros((min(_READY_SIGNALS, len(network.words)), SIGNAL), np.int16)
     network = Network._make([*map(aligned_copy, network[:-1]), signals])
     _fill_signals.call(Pinned(network), np.zeros(0, np.int32), np.empty(WIDTH, np.float32))
     corrections = np.zeros((0, len(OUTPUTS)), np.float32)

@@ -1,6 +1,7 @@
 """Spreads games over several processes, and gives the outcomes back in the order of the input."""
 
 import multiprocessing
+import pickle
 import signal
 import sqlite3
 import sys
@@ -11,14 +12,27 @@ from contextlib import suppress
 from typing import Any
 from zlib import crc32
 
+import msgspec
+
 from ...models.base.model import Model
 from ..archives.source import Batch
 from .replayer import Analysed, Replayer
-from .sifting import game_of
+from .sifting import games_of
 
 # An archive often holds one game after another, so the reader must be several games ahead to keep everyone busy.
 _BATCHES_AHEAD_PER_JOB = 16
 _MAX_BATCHES_AHEAD = 128
+
+
+def _pack(message: object) -> bytes:
+    """Nearly every message is a list of bytes, which MessagePack handles several times faster than pickle."""
+    plain = type(message) is list and set(map(type, message)) == {bytes}
+    return msgspec.msgpack.encode(message if plain else pickle.dumps(message))
+
+
+def _unpack(data: bytes) -> Any:
+    message = msgspec.msgpack.decode(data)
+    return message if type(message) is list else pickle.loads(message)
 
 
 class JobError(OSError):
@@ -62,7 +76,7 @@ class ParallelReplayer:
             pipe.close()
 
     def _deal(self, events: list[bytes]) -> list[int]:
-        games = list(map(game_of, events))
+        games = games_of(events)
         job_of = {game: crc32(game.encode()) % len(self._pipes) for game in set(games)}
         jobs = list(map(job_of.__getitem__, games))
         hands: dict[int, list[bytes]] = {job: [] for job in job_of.values()}
@@ -78,11 +92,11 @@ class ParallelReplayer:
 
     def _send(self, job: int, events: list[bytes] | None) -> None:
         # A failed send needs no check: the reply that it should have brought will be missed.
-        self._senders[job].submit(self._pipes[job].send, events)
+        self._senders[job].submit(self._pipes[job].send_bytes, _pack(events))
 
     def _receive(self, job: int) -> list[Any]:
         try:
-            reply = self._pipes[job].recv()
+            reply = _unpack(self._pipes[job].recv_bytes())
         except (EOFError, OSError):
             raise JobError("one of the --jobs processes died; is the machine out of memory?") from None
         if isinstance(reply, sqlite3.Error):
@@ -98,8 +112,8 @@ def _work(parts: Mapping[str, bytes], pipe: Any, parents_ends: list[Any]) -> Non
     replayer = Replayer(Model(parts))
     with ThreadPoolExecutor(1) as sender, suppress(EOFError, OSError):
         try:
-            while (events := pipe.recv()) is not None:
-                sender.submit(pipe.send, replayer.process(events))
-            sender.submit(pipe.send, replayer.all_private())
+            while (events := _unpack(pipe.recv_bytes())) is not None:
+                sender.submit(pipe.send_bytes, _pack(replayer.process(events)))
+            sender.submit(pipe.send_bytes, _pack(replayer.all_private()))
         except sqlite3.Error as error:
-            sender.submit(pipe.send, error)
+            sender.submit(pipe.send_bytes, _pack(error))

@@ -19,13 +19,21 @@ class _Keyed(msgspec.Struct, gc=False):
 
 
 _decode_keyed = msgspec.json.Decoder(_Keyed).decode
+_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
-def game_of(raw: bytes) -> str:
-    """The game of an event or a prediction, or "" if it has none."""
+def games_of(raws: list[bytes]) -> list[str]:
+    """The game of each event or prediction, or "" if it has none."""
+    try:
+        return [str(keyed.game) for keyed in map(_decode_keyed, raws)]
+    except _UNREADABLE:
+        return list(map(_game_of, raws))
+
+
+def _game_of(raw: bytes) -> str:
     try:
         return str(_decode_keyed(raw).game)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+    except _UNREADABLE:
         return ""
 
 

@@ -1,10 +1,10 @@
 """Keeps a replay's predictions on disk, game by game, for what needs a whole game at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from .replayer import temporary_database
-from .sifting import game_of
+from .sifting import games_of
 
 
 class Spool:
@@ -13,10 +13,10 @@ class Spool:
             "CREATE TABLE runs (game TEXT, predictions BLOB); CREATE INDEX by_game ON runs (game)"
         )
 
-    def add(self, predictions: Iterable[bytes]) -> None:
+    def add(self, predictions: list[bytes]) -> None:
         by_game: dict[str, list[bytes]] = defaultdict(list)
-        for prediction in predictions:
-            by_game[game_of(prediction)].append(prediction)
+        for game, prediction in zip(games_of(predictions), predictions, strict=True):
+            by_game[game].append(prediction)
         runs = ((game, b"\n".join(run)) for game, run in by_game.items())
         self._database.executemany("INSERT INTO runs VALUES (?, ?)", runs)
 
