@@ -32,7 +32,7 @@ def _cache_folder() -> str | None:
     base = Path(__file__).parent
     kernels = [*base.parent.rglob("*kernel.py")]
     word_lists = {words for path in kernels for words in path.parent.glob("*.txt")}
-    sources = sorted([*base.glob("native/*.py"), *kernels, *word_lists])
+    sources = sorted([*base.glob("native/*.py"), *base.parent.rglob("component*.py"), *kernels, *word_lists])
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources))
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("tellstream")) / digest.hexdigest()[:16]
     try:

@@ -50,6 +50,10 @@ class Pinned(int, Generic[Tuple]):
         pinned.value, pinned._slots, pinned._inner = value, slots, inner
         return pinned
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy's arrays are elsewhere, so its addresses must be too."""
+        return type(self), (self.value,)
+
     def copy(self) -> Self:
         """The same tuple at another address."""
         return self._over(self.value, self._slots[:], self._inner)
