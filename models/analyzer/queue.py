@@ -101,6 +101,7 @@ class Queue:
             text = prepare(event.text)
         elif kind is GameEnd:
             table.ended = True
+        table.place = len(self._tables)
         self._tables.append(table)
         self._events.append(event)
         self._texts += text
@@ -119,7 +120,7 @@ class Queue:
 
     def _rearrange(self, table: GameTable, event: Event) -> bool:
         """Whether it is a start or a join that takes effect."""
-        if table in self._tables:
+        if table.place < len(self._tables) and self._tables[table.place] is table:
             self.run()
         seats = len(table.roster.players)
         takes_effect = table.rearrange(event) and type(event) in (GameStart, Join)

@@ -30,7 +30,7 @@ def _empty(layout: Layout) -> Pinned[Arrays]:
 class GameTable:
     """A method that raises `InvalidEvent` has changed nothing."""
 
-    __slots__ = ("ended", "kind", "layout", "notes", "pinned", "roster", "started", "wolves")
+    __slots__ = ("ended", "kind", "layout", "notes", "pinned", "place", "roster", "started", "wolves")
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -41,6 +41,8 @@ class GameTable:
         self.roster = Roster([], [], fixed=False)
         self.notes: dict[str, Any] = {}
         """By component: bounded state that does not fit fixed fields."""
+        self.place = 0
+        """Where its latest event stood in a queue."""
         self.pinned = _empty(layout).copy()
         self.replace(room=np.frombuffer(bytearray(layout.new_room), layout.room))
 
