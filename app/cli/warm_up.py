@@ -4,6 +4,7 @@ Compiling keeps one core busy, so a second process, which runs this module, comp
 """
 
 import gc
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -42,6 +43,8 @@ def warm_up(model: "Model") -> None:
     def begin_compiling() -> None:
         how_often = "This happens once, and takes a moment." if CACHE else _NO_CACHE
         click.echo(f"Compiling the analyzer for this machine. {how_often}", err=True)
+        gc.disable()
+        afterwards.callback(gc.enable)
         afterwards.callback(gc.collect)
         if CACHE and cores() > 1:
             meanwhile.enter_context(_helper())
@@ -79,5 +82,8 @@ def _analyse(model: "Model | None", events: tuple[dict[str, Any], ...]) -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()
     # This needs the kernels that update a game, and none that reads words.
     _analyse(None, _SAMPLE[:1])
+    # Freeing the compiler's millions of objects would keep the other process waiting.
+    os._exit(0)
