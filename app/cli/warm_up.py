@@ -43,18 +43,18 @@ def warm_up(model: "Model") -> None:
     def begin_compiling() -> None:
         how_often = "This happens once, and takes a moment." if CACHE else _NO_CACHE
         click.echo(f"Compiling the analyzer for this machine. {how_often}", err=True)
-        gc.disable()
-        afterwards.callback(gc.enable)
         afterwards.callback(gc.collect)
         if CACHE and cores() > 1:
             meanwhile.enter_context(_helper())
 
-    with ExitStack() as afterwards, on_compiling(begin_compiling):
-        with ExitStack() as meanwhile:
-            engine = model.derived(Engine)
-            load_scanning(engine)
-            engine.component(Harm).check("")
-            engine.new_table().seat("a")
+    with ExitStack() as afterwards, ExitStack() as meanwhile, on_compiling(begin_compiling):
+        gc.disable()
+        afterwards.callback(gc.enable)
+        engine = model.derived(Engine)
+        load_scanning(engine)
+        engine.component(Harm).check("")
+        engine.new_table().seat("a")
+        meanwhile.close()
         _analyse(model, _SAMPLE)
     # What is loaded by now lasts until the end, so the collector need never walk it again.
     gc.freeze()
